@@ -1,0 +1,1 @@
+"""asrun: a broadcast transcriber."""

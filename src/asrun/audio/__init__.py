@@ -1,0 +1,1 @@
+"""Media files, pipes and arrays, decoded onto one clock."""

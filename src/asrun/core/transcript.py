@@ -1,0 +1,89 @@
+"""The result: who said what and when, which music played, and where each story starts."""
+
+from dataclasses import dataclass
+
+from asrun.core.media import Media
+from asrun.core.time import Span
+
+
+@dataclass(frozen=True)
+class Word(Span):
+    word: str
+    """As in Whisper, with its punctuation, and with a leading space where the script has one."""
+    probability: float = 1.0
+
+
+@dataclass(frozen=True)
+class Utterance(Span):
+    """A sentence, or the part of one that one speaker says."""
+
+    words: tuple[Word, ...]
+    speaker: str | None = None
+    language: str | None = None
+    channel: int | None = None
+    """Set where a file's channels hold unrelated programmes."""
+
+    @property
+    def text(self) -> str:
+        return "".join(word.word for word in self.words).strip()
+
+
+@dataclass(frozen=True)
+class Turn(Span):
+    speaker: str
+
+
+@dataclass(frozen=True)
+class Speaker:
+    name: str
+    talk_time: float
+    anchor: bool = False
+
+
+@dataclass(frozen=True)
+class Music(Span):
+    title: str | None = None
+
+
+@dataclass(frozen=True)
+class Removal(Span):
+    """What was done to one stretch of speech over music."""
+
+    method: str
+    """One of cancel and nmf, or none where the music was left in."""
+    title: str | None = None
+
+
+@dataclass(frozen=True)
+class Story(Span):
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transcript:
+    """A field is None where its stage did not run."""
+
+    duration: float
+    language: str | None = None
+    segments: tuple[Utterance, ...] | None = None
+    speech: tuple[Span, ...] | None = None
+    music: tuple[Music, ...] | None = None
+    removal: tuple[Removal, ...] | None = None
+    turns: tuple[Turn, ...] | None = None
+    speakers: tuple[Speaker, ...] | None = None
+    stories: tuple[Story, ...] | None = None
+    untranscribed: tuple[Span, ...] | None = None
+    """Speech that needed a model which could not be had."""
+    media: Media = Media()
+    options: dict[str, str] | None = None
+    """The options that shaped this result, where they differ from the defaults."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know, such as why there are no words."""
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for segment in self.segments or () for word in segment.words)
+
+    @property
+    def text(self) -> str:
+        return "".join(word.word for word in self.words).strip()

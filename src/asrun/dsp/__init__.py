@@ -1,0 +1,1 @@
+"""Spectra and features that several stages use."""

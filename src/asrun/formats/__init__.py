@@ -1,0 +1,1 @@
+"""The result file, and every format that is drawn from it."""

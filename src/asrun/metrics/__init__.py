@@ -1,0 +1,1 @@
+"""Error rates of words and speakers against a reference."""

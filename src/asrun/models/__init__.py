@@ -1,0 +1,1 @@
+"""Pretrained models: where they are stored, and how they are built and run."""

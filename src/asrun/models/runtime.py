@@ -1,0 +1,21 @@
+"""ONNX Runtime sessions, all opened one way."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from asrun.core.errors import ModelError
+
+
+def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+    """A CPU session that may be run from several threads at once."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # A spinning pool would take cores from the stages that run beside this one.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise ModelError(f"cannot load {path}: it is missing or damaged; remove it and fetch it again") from error

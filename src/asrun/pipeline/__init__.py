@@ -1,0 +1,1 @@
+"""The stages in order: survey, listen, assemble."""

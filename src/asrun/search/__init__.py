@@ -1,0 +1,1 @@
+"""Phrases across a folder of results."""

@@ -1,0 +1,1 @@
+"""Which music played, and its removal from under speech."""
