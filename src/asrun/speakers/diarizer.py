@@ -1,0 +1,34 @@
+"""What every diarizer does, and how it names the people it finds."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import count
+from typing import Protocol, TypeVar
+
+from asrun.core.audio import Audio, Floats
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Turn, Word
+
+Cluster = TypeVar("Cluster", bound=Hashable)
+
+
+class Diarizer(Protocol):
+    def describe(self, audio: Audio) -> Floats:
+        """A compact account of the voices in one window of speech. Safe to call from several threads."""
+
+    def diarize(
+        self, windows: Sequence[tuple[Span, Floats]], speech: Timeline, words: Sequence[Word]
+    ) -> tuple[Turn, ...]:
+        """Who spoke when, from each window's span and description, in order of time.
+
+        `windows` may be read from disk item by item, and more than once. Given words, changes fall between them.
+        """
+
+
+def labelled(stretches: Iterable[tuple[Span, Cluster]], names: Mapping[Cluster, str] | None = None) -> tuple[Turn, ...]:
+    """Turns in which each cluster without a name is SPEAKER_00 upward, in order of first appearance."""
+    labels, numbers, turns = dict(names or {}), count(), []
+    for span, cluster in stretches:
+        if cluster not in labels:
+            labels[cluster] = f"SPEAKER_{next(numbers):02d}"
+        turns.append(Turn(span.start, span.end, labels[cluster]))
+    return tuple(turns)
