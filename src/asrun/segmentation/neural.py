@@ -1,0 +1,45 @@
+"""Speech and music found by the small network that ships in this package."""
+
+from pathlib import Path
+
+import numpy as np
+
+from asrun.core.audio import AudioSource, Floats, to_samples
+from asrun.core.progress import Progress, unwatched
+from asrun.core.time import Span
+from asrun.models.runtime import open_session
+from asrun.segmentation.features import CONTEXT_FRAMES, mel_power
+from asrun.segmentation.segmenter import FRAME_SECONDS, Segmentation
+from asrun.segmentation.timelines import MUSIC, SPEECH
+
+WEIGHTS = Path(__file__).with_name("segmenter.onnx")
+
+_FRAME_SAMPLES = to_samples(FRAME_SECONDS)
+
+
+class NeuralSegmenter:
+    """Hears `block_frames` at a time, with all the context that they depend on, so blocks leave no seams."""
+
+    def __init__(self, threads: int = 1, *, block_frames: int = 3000, weights: Path = WEIGHTS) -> None:
+        self._session = open_session(weights, threads)
+        self._block_frames = block_frames
+
+    def segment(self, audio: AudioSource, progress: Progress = unwatched) -> Segmentation:
+        whole = audio.span
+        frames = -(-to_samples(whole.duration) // _FRAME_SAMPLES)
+        probabilities = np.empty((2, frames), np.float32)
+        for first in range(0, frames, self._block_frames):
+            last = min(first + self._block_frames, frames)
+            probabilities[:, first:last] = self._hear(audio, first, last)
+            progress("Finding speech and music", min(last * FRAME_SECONDS, whole.duration), whole.duration)
+        speech, music = probabilities
+        return Segmentation(SPEECH.timeline(speech, whole), MUSIC.timeline(music, whole), speech, whole.start)
+
+    def _hear(self, audio: AudioSource, first: int, last: int) -> Floats:
+        """Shape (2, last - first): the probabilities of speech and of music in these frames."""
+        before = min(first, CONTEXT_FRAMES)
+        start, end = (audio.span.start + frame * FRAME_SECONDS for frame in (first - before, last + CONTEXT_FRAMES))
+        samples = audio.read(Span(start, end)).samples
+        features = mel_power(np.pad(samples, (0, -len(samples) % _FRAME_SAMPLES)))
+        probabilities: Floats = self._session.run(None, {"mel_power": features[None]})[0][0]
+        return probabilities[:, before : before + last - first]

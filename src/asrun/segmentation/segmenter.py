@@ -1,0 +1,53 @@
+"""What every way of finding speech and music takes and gives."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from asrun.core.audio import AudioSource, Floats
+from asrun.core.progress import Progress, unwatched
+from asrun.core.time import Span, Timeline
+
+FRAME_SECONDS = 0.04
+
+_PAUSE_FRAMES = 5  # A pause between words outlasts the closure of a stop consonant.
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Where there is speech and where there is music; the two may overlap.
+
+    `speech` runs on through short pauses. `speech_probability` dips in them: it has one value for each
+    FRAME_SECONDS, the first of which begins at `start`.
+    """
+
+    speech: Timeline
+    music: Timeline
+    speech_probability: Floats
+    start: float = 0.0
+
+    def confidence(self, span: Span) -> float:
+        """Mean probability of speech over `span`; 0 outside the recording."""
+        probability = self.speech_probability[self._frames(span)]
+        return float(probability.mean()) if len(probability) else 0.0
+
+    def quietest(self, span: Span) -> float:
+        """The moment in `span` at which a cut is least likely to split a word."""
+        frames = self._frames(span)
+        probability = self.speech_probability[frames]
+        if not len(probability):
+            return span.middle
+        padded = np.pad(probability, _PAUSE_FRAMES // 2, mode="edge")
+        around = np.convolve(padded, np.hanning(_PAUSE_FRAMES + 2)[1:-1], mode="valid")
+        time = self.start + (frames.start + int(around.argmin()) + 0.5) * FRAME_SECONDS
+        return float(min(max(time, span.start), span.end))
+
+    def _frames(self, span: Span) -> slice:
+        first, last = (round((edge - self.start) / FRAME_SECONDS) for edge in (span.start, span.end))
+        return slice(max(first, 0), max(last, first + 1, 0))
+
+
+class Segmenter(Protocol):
+    def segment(self, audio: AudioSource, progress: Progress = unwatched) -> Segmentation:
+        """Find the speech and the music in all of `audio`."""
