@@ -1,9 +1,13 @@
 """ONNX Runtime sessions, all opened one way."""
 
 from pathlib import Path
+from threading import Lock
+from typing import Any
 
 import onnxruntime
+from numpy.typing import NDArray
 
+from asrun.core.audio import Floats
 from asrun.core.errors import ModelError
 
 
@@ -19,3 +23,18 @@ def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise ModelError(f"cannot load {path}: it is missing or damaged; remove it and fetch it again") from error
+
+
+class LazySession:
+    """A graph that is loaded when it first runs, so that a job pays only for the graphs that it uses."""
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._path, self._threads = path, threads
+        self._session: onnxruntime.InferenceSession | None = None
+        self._loading = Lock()
+
+    def run(self, **inputs: NDArray[Any]) -> list[Floats]:
+        with self._loading:
+            self._session = self._session or open_session(self._path, self._threads)
+        outputs: list[Floats] = self._session.run(None, inputs)
+        return outputs

@@ -1,0 +1,107 @@
+"""The FastConformer encoder (Rekesh et al., 2023) as ONNX operators, on tensors of shape (frames, width)."""
+
+import numpy as np
+from onnx import TensorProto
+
+from asrun.core.audio import Floats
+from asrun.models.graph import Graph, ints
+from asrun.models.parakeet.layout import MOST_FRAMES
+from asrun.models.weights import Weights
+
+_EPSILON = 1e-5
+
+
+def subsample(graph: Graph, features: str, weights: Weights) -> str:
+    """Three convolutions of stride 2 over (time, band): one frame for every eight of the features."""
+
+    def convolve(image: str, layer: int, *, depthwise: bool = False) -> str:
+        kernel, bias = weights[f"layers.{layer}.weight"], weights[f"layers.{layer}.bias"]
+        reach = kernel.shape[-1] // 2
+        groups = len(kernel) if depthwise else 1
+        return graph.op("Conv", image, kernel, bias, group=groups, pads=[reach] * 4, strides=[reach + 1] * 2)
+
+    image = graph.op("Relu", convolve(graph.op("Unsqueeze", features, ints(0, 1)), 0))
+    for layer in (2, 5):
+        image = graph.op("Relu", convolve(convolve(image, layer, depthwise=True), layer + 1))
+    projection = weights["linear.weight"]
+    frames = graph.op("Reshape", graph.op("Transpose", image, perm=[0, 2, 1, 3]), ints(-1, projection.shape[1]))
+    return graph.linear(frames, projection, weights["linear.bias"], exact=True)
+
+
+def conformer_layer(graph: Graph, state: str, weights: Weights) -> str:
+    def normalised(value: str, name: str) -> str:
+        scale, shift = weights[f"norm_{name}.weight"], weights[f"norm_{name}.bias"]
+        return graph.op("LayerNormalization", value, scale, shift, epsilon=_EPSILON)
+
+    for block, norm, name in (
+        (_half_feed_forward, "feed_forward1", "feed_forward1"),
+        (_attention, "self_att", "self_attn"),
+        (_convolution, "conv", "conv"),
+        (_half_feed_forward, "feed_forward2", "feed_forward2"),
+    ):
+        state = graph.op("Add", state, block(graph, normalised(state, norm), weights / name))
+    return normalised(state, "out")
+
+
+def _half_feed_forward(graph: Graph, state: str, weights: Weights) -> str:
+    hidden = graph.silu(graph.linear(state, weights["linear1.weight"]))
+    return graph.linear(hidden, weights["linear2.weight"] / 2)
+
+
+def _attention(graph: Graph, state: str, weights: Weights) -> str:
+    """Transformer-XL attention: content scores plus scores for each relative position."""
+    content_bias, position_bias = weights["bias_u"][:, None], weights["bias_v"][:, None]
+    heads, _, size = content_bias.shape
+    scale = np.float32(size**-0.5)
+    joined = np.concatenate([weights["q_proj.weight"] * scale, weights["k_proj.weight"], weights["v_proj.weight"]])
+    projected = graph.op("Reshape", graph.linear(state, joined), ints(-1, 3 * heads, size))
+    query, key, value = graph.split(graph.op("Transpose", projected, perm=[1, 0, 2]), 3, axis=0)
+
+    def scores(bias: Floats, keys: str) -> str:
+        return graph.op("MatMul", graph.op("Add", query, bias * scale), graph.op("Transpose", keys, perm=[0, 2, 1]))
+
+    frames = graph.op("Shape", state, end=1)
+    table = _position_keys(weights["relative_k_proj.weight"], heads)
+    middle = ints(MOST_FRAMES)
+    near = graph.op("Slice", table, graph.op("Sub", middle, frames), graph.op("Add", middle, frames), ints(1))
+    by_distance = scores(position_bias, graph.op("Cast", near, to=TensorProto.FLOAT))
+    total = graph.op("Add", scores(content_bias, key), _by_frame(graph, by_distance, frames, heads))
+    mixed = graph.op("MatMul", graph.op("Softmax", total), value)
+    merged = graph.op("Reshape", graph.op("Transpose", mixed, perm=[1, 0, 2]), ints(-1, heads * size))
+    return graph.linear(merged, weights["o_proj.weight"])
+
+
+def _position_keys(projection: Floats, heads: int) -> np.ndarray:
+    """Shape (heads, 2 * MOST_FRAMES, size): the keys of distances from MOST_FRAMES down to 1 - MOST_FRAMES."""
+    width = len(projection)
+    angles = np.arange(MOST_FRAMES, -MOST_FRAMES, -1)[:, None] * 10_000 ** (-np.arange(0, width, 2) / width)
+    waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, width).astype(np.float32)
+    keys: Floats = waves @ projection.T
+    return keys.reshape(len(waves), heads, -1).swapaxes(0, 1).astype(np.float16)
+
+
+def _by_frame(graph: Graph, by_distance: str, frames: str, heads: int) -> str:
+    """From (heads, T, 2T) to (heads, T, T), where out[i, j] = in[i, T - i + j].
+
+    Reading the same memory in rows that are one shorter shifts each row one further.
+    """
+    rows = graph.op("Reshape", by_distance, graph.op("Concat", ints(heads, -1), frames, axis=0))
+    rest = graph.op("Slice", rows, ints(1), ints(2 * MOST_FRAMES), ints(1))
+    shifted = graph.op("Reshape", rest, graph.op("Concat", ints(heads), frames, ints(-1), axis=0))
+    return graph.op("Slice", shifted, ints(0), frames, ints(2))
+
+
+def _convolution(graph: Graph, state: str, weights: Weights) -> str:
+    signal, gate = (graph.linear(state, half) for half in np.split(weights["pointwise_conv1.weight"][..., 0], 2))
+    gated = graph.op("Mul", signal, graph.op("Sigmoid", gate))
+
+    # Batch normalisation folds into the kernel.
+    gain = weights["norm.weight"] / np.sqrt(weights["norm.running_var"] + _EPSILON)
+    kernel = weights["depthwise_conv.weight"] * gain[:, None, None]
+    bias = weights["norm.bias"] - weights["norm.running_mean"] * gain
+    width, _, length = kernel.shape
+    # As a one-row image with its channels last, this gets ONNX Runtime's blocked depthwise kernel.
+    image = graph.op("Transpose", graph.op("Reshape", gated, ints(1, 1, -1, width)), perm=[0, 3, 1, 2])
+    image = graph.op("Conv", image, kernel[:, None], bias, group=width, pads=[0, length // 2] * 2)
+    smoothed = graph.op("Reshape", graph.op("Transpose", image, perm=[0, 2, 3, 1]), ints(-1, width))
+    return graph.linear(graph.silu(smoothed), weights["pointwise_conv2.weight"][..., 0])

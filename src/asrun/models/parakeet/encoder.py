@@ -1,0 +1,29 @@
+"""Parakeet's encoder, whose one pass over a window serves both words and speakers."""
+
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from asrun.core.audio import Audio, Floats
+from asrun.models.parakeet import layout
+from asrun.models.parakeet.features import log_mel_features
+from asrun.models.runtime import LazySession
+
+
+class Encoder:
+    """Takes windows of up to 40 s, from any number of threads."""
+
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self._lower = LazySession(folder / layout.LOWER_GRAPH, threads)
+        self._upper = LazySession(folder / layout.UPPER_GRAPH, threads)
+        self._heard: WeakKeyDictionary[Audio, Floats] = WeakKeyDictionary()
+
+    def voice_layers(self, audio: Audio) -> Floats:
+        """Shape (8, 80 ms frames, 1024): the lower layers' outputs, kept for as long as `audio` lives."""
+        if audio not in self._heard:
+            (self._heard[audio],) = self._lower.run(features=log_mel_features(audio.samples))
+        return self._heard[audio]
+
+    def encode(self, audio: Audio) -> Floats:
+        """Shape (80 ms frames, 640): what the joint network takes."""
+        (encoded,) = self._upper.run(state=self.voice_layers(audio)[-1])
+        return encoded
