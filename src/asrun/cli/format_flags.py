@@ -1,0 +1,100 @@
+"""The flags that choose and shape output files, for every command that writes them."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from asrun.cli.console import complain, say
+from asrun.core.errors import OptionError
+from asrun.formats.options import DEFAULT_FORMATS, STL_FIELDS, SUFFIXES, ExportOptions
+from asrun.formats.subtitles.styles import STYLES
+
+if TYPE_CHECKING:
+    from asrun.formats.writing import Report
+
+STANDARD_OUTPUT = Path("-")
+
+OutputDir = Annotated[
+    Path, Option("-o", "--output-dir", "--output_dir", metavar="DIR", help="Where to write; - prints one format.")
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that are already there.")]
+
+_FORMATS_HELP = f"Any of {', '.join(SUFFIXES)}, with commas; or all.  [default: {','.join(DEFAULT_FORMATS)}]"
+_HEADER_HELP = f"A field of the STL header, once for each of: {', '.join(STL_FIELDS)}."
+
+
+def _export_options(
+    *,
+    formats: Annotated[
+        list[str] | None, Option("-f", "--format", "--output_format", metavar="FORMATS", help=_FORMATS_HELP)
+    ] = None,
+    overwrite: Overwrite = ExportOptions.overwrite,
+    style: Annotated[str, Option(metavar="NAME", help=f"Subtitle rules: {', '.join(STYLES)}.")] = ExportOptions.style,
+    max_line_width: Annotated[
+        int | None, Option("--max-line-width", "--max_line_width", metavar="N", help="Characters in a subtitle line.")
+    ] = None,
+    max_line_count: Annotated[
+        int | None, Option("--max-line-count", "--max_line_count", metavar="N", help="Lines in a subtitle.")
+    ] = None,
+    speaker_names: Annotated[
+        bool, Option("--speaker-names", help="Name each new speaker in the subtitles' text.")
+    ] = ExportOptions.speaker_names,
+    fps: Annotated[
+        str | None, Option(metavar="RATE", help="Frame rate for subtitles.  [default: the video's, or 25]")
+    ] = None,
+    start_timecode: Annotated[
+        str | None, Option(metavar="HH:MM:SS:FF", help="STL timecode of the first frame.  [default: the video's]")
+    ] = None,
+    stl_header: Annotated[list[str] | None, Option(metavar="FIELD=TEXT", help=_HEADER_HELP)] = None,
+) -> ExportOptions:
+    names = [name for group in formats or () for name in group.lower().replace(",", " ").split()]
+    for entry in stl_header or ():
+        if "=" not in entry:
+            raise OptionError(f"--stl-header {entry!r} has no value; write it as FIELD=TEXT, such as title=News")
+    return ExportOptions(
+        formats=tuple(SUFFIXES if "all" in names else names),
+        overwrite=overwrite,
+        style=style.lower(),
+        max_line_width=max_line_width,
+        max_line_count=max_line_count,
+        speaker_names=speaker_names,
+        fps=fps,
+        start_timecode=start_timecode,
+        stl_header=dict(entry.split("=", 1) for entry in stl_header or ()),
+    )
+
+
+def with_format_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the flags above in place of the command's keyword-only `export: ExportOptions`."""
+    flags = inspect.signature(_export_options).parameters
+    parameters = [
+        parameter
+        for own in inspect.signature(command).parameters.values()
+        for parameter in (flags.values() if own.name == "export" else [own])
+    ]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        export = _export_options(**{name: arguments.pop(name) for name in flags})
+        command(**arguments, export=export)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def tell(report: "Report") -> None:
+    """Say what became of each file."""
+    for note in report.notes:
+        say(f"Note: {note}")
+    for verb, paths in (("Wrote", report.written), ("Already up to date:", report.current)):
+        if paths:
+            say(f"{verb} {', '.join(map(str, paths))}")
+    if report.kept:
+        say(f"Kept {', '.join(map(str, report.kept))}: not what asrun would write now; add --overwrite to replace")
+    for error in report.errors:
+        complain(error)

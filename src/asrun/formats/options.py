@@ -1,0 +1,90 @@
+"""Which files to write, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from asrun.core.errors import OptionError
+from asrun.formats.subtitles.styles import STYLES
+from asrun.formats.timecode import parse_label, parse_rate
+
+SUFFIXES = {
+    "json": ".json",
+    "txt": ".txt",
+    "srt": ".srt",
+    "html": ".html",
+    "vtt": ".vtt",
+    "ttml": ".ttml",
+    "stl": ".stl",
+    "tsv": ".tsv",
+    "rttm": ".rttm",
+    "ctm": ".ctm",
+    "textgrid": ".TextGrid",
+    "audacity": ".audacity.txt",
+    "podcast": ".podcast.json",
+    "chapters": ".chapters.json",
+    "log": ".log.csv",
+    "cuesheet": ".cuesheet.csv",
+}
+DEFAULT_FORMATS = ("json", "txt", "srt", "html")
+
+STL_FIELDS = {
+    "title": 32,
+    "episode": 32,
+    "translated-title": 32,
+    "translated-episode": 32,
+    "translator": 32,
+    "translator-contact": 32,
+    "reference": 16,
+    "revision": 2,
+    "country": 3,
+    "publisher": 32,
+    "editor": 32,
+    "editor-contact": 32,
+}
+"""The fields of an EBU STL header that a user may set, and their widths."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions:
+    formats: tuple[str, ...] = ()
+    """Keys of SUFFIXES. None chosen means DEFAULT_FORMATS."""
+    overwrite: bool = False
+    style: str = "general"
+    max_line_width: int | None = None
+    max_line_count: int | None = None
+    speaker_names: bool = False
+    """Open a subtitle with the speaker's name whenever the speaker changes."""
+    fps: str | None = None
+    start_timecode: str | None = None
+    stl_header: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in self.formats:
+            _check_choice("format", name, SUFFIXES)
+        _check_choice("style", self.style, STYLES)
+        if self.max_line_width is not None and not 4 <= self.max_line_width <= 1000:
+            raise OptionError(f"a line cannot be {self.max_line_width} wide; give --max-line-width from 4 to 1000")
+        if self.max_line_count is not None and not 1 <= self.max_line_count <= 6:
+            raise OptionError(f"a cue cannot have {self.max_line_count} lines; give --max-line-count from 1 to 6")
+        if self.fps is not None:
+            parse_rate(self.fps)
+        if self.start_timecode is not None:
+            parse_label(self.start_timecode)
+        for name, value in self.stl_header.items():
+            _check_choice("STL header field", name, STL_FIELDS)
+            if len(value) > STL_FIELDS[name]:
+                raise OptionError(f"the STL header's {name} holds {STL_FIELDS[name]} characters; shorten {value!r}")
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """Each format once, the JSON first, since every other can be made from it."""
+        return tuple(name for name in SUFFIXES if name in (self.formats or DEFAULT_FORMATS))
+
+    def with_result(self, *, default: tuple[str, ...] = DEFAULT_FORMATS) -> "ExportOptions":
+        """These options with the JSON among the formats, and with `default` if none were chosen."""
+        return replace(self, formats=("json", *(self.formats or default)))
+
+
+def _check_choice(kind: str, name: str, choices: Mapping[str, object]) -> None:
+    if name not in choices:
+        raise OptionError(f"there is no {kind} {name!r}; choose from {', '.join(choices)}")

@@ -1,0 +1,1 @@
+"""Subtitles: one cue-maker, and the files that carry its cues."""

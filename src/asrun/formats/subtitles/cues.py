@@ -1,0 +1,139 @@
+"""The cue-maker behind every subtitle format."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+from math import ceil
+from operator import attrgetter
+
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Transcript, Utterance, Word
+from asrun.formats.clock import clock, milliseconds
+from asrun.formats.options import ExportOptions
+from asrun.formats.subtitles.breaks import Block, Limits, break_up
+from asrun.formats.subtitles.script import east_asian_language
+from asrun.formats.subtitles.styles import EAST_ASIAN, STYLES, Style
+from asrun.formats.subtitles.timing import schedule
+from asrun.formats.words import one_line, single_words
+
+COLOURS = {"white": "#FFFFFF", "yellow": "#FFFF00", "cyan": "#00FFFF", "lime": "#00FF00"}
+"""The BBC's speaker colours in its order, by their names in CSS and WebVTT."""
+_LONG_MUSIC, _LABEL_SECONDS = 8.0, 4.0
+_BRIEF_SENTENCE, _CLOSE_SENTENCES = 1.5, 0.6
+_TIMES_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Cue:
+    start: int
+    """Milliseconds."""
+    end: int
+    lines: tuple[str, ...]
+    speaker: str | None
+    language: str | None
+    colour: str
+    missing_time: int
+    """Milliseconds by which the cue falls short of the time that its style gives for reading it."""
+
+
+def make_cues(
+    transcript: Transcript, options: ExportOptions, rate: Fraction, spell: Callable[[str], str] = str
+) -> list[Cue]:
+    """Cues in order, never overlapping, with every word. `spell` rewrites text before it is measured."""
+    style = STYLES[options.style]
+    style = replace(style, lines=options.max_line_count or style.lines)
+    sentences = sorted((segment for segment in transcript.segments or () if segment.text), key=attrgetter("start"))
+    colours = _colours(sentences) if style.colours else {}
+    named = _with_names(sentences, colours, everyone=options.speaker_names)
+    found: list[tuple[Block, Utterance, str]] = []
+    for passage in (*_passages(named), *_music_labels(transcript, style)):
+        colour = colours.get(passage.speaker, "white")
+        limits = _limits(passage.text, passage.language or transcript.language, style, options, colour)
+        words = passage.words if spell is str else (Word(w.start, w.end, spell(w.word)) for w in passage.words)
+        found += ((block, passage, colour) for block in break_up(single_words(words), limits))
+    found.sort(key=lambda item: item[0].start)
+    gap = ceil(1000 * style.gap_frames / rate)
+    times = schedule([block for block, _, _ in found], style, gap, milliseconds(transcript.duration))
+    return [
+        Cue(
+            start, end, block.lines, passage.speaker, passage.language, colour, max(block.reading_time - end + start, 0)
+        )
+        for (block, passage, colour), (start, end) in zip(found, times, strict=True)
+    ]
+
+
+def hurried_note(cues: Sequence[Cue], style: str) -> Iterator[str]:
+    """Say which cues could not be given their reading time, if any."""
+    times = [clock(cue.start / 1000) for cue in cues if cue.missing_time]
+    if times:
+        more = f" and {len(times) - _TIMES_LISTED} more (-f vtt marks each)" if len(times) > _TIMES_LISTED else ""
+        yield (
+            f"{len(times)} of {len(cues)} subtitles pass faster than the {style} style allows, as no word is dropped:"
+            f" at {', '.join(times[:_TIMES_LISTED])}{more}"
+        )
+
+
+def _limits(text: str, language: str | None, style: Style, options: ExportOptions, colour: str) -> Limits:
+    east_asian = east_asian_language(text, language)
+    width: float = style.width - (colour != "white")  # In Teletext, a colour takes a cell.
+    speed = style.english_speed if language in (None, "en") else style.other_speed
+    if east_asian:
+        width, speed = EAST_ASIAN[east_asian]
+    return Limits(style, language, east_asian, options.max_line_width or width, speed)
+
+
+def _colours(sentences: Sequence[Utterance]) -> dict[str | None, str]:
+    """One colour a person, most talkative first, unlike those of the people whom they talk with."""
+    talk = Counter(sentence.speaker for sentence in sentences)
+    neighbours: dict[str | None, list[str | None]] = {speaker: [] for speaker in talk}
+    for one, other in pairwise(sentence.speaker for sentence in sentences):
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    colours: dict[str | None, str] = {}
+    for speaker, _ in talk.most_common():
+        clashes = Counter(colours.get(neighbour) for neighbour in neighbours[speaker])
+        colours[speaker] = min(COLOURS, key=clashes.__getitem__)
+    return colours
+
+
+def _with_names(sentences: Sequence[Utterance], colours: dict[str | None, str], everyone: bool) -> Iterator[Utterance]:
+    """Name a new speaker where that was asked for, or where their colour is that of the last."""
+    last: Utterance | None = None
+    for sentence in sentences:
+        changed = last is None or last.speaker != sentence.speaker
+        clash = bool(colours and last and colours[last.speaker] == colours[sentence.speaker])
+        if sentence.speaker and changed and (everyone or clash):
+            name, start = one_line(sentence.speaker.upper() if colours else sentence.speaker), sentence.words[0].start
+            yield replace(sentence, words=(Word(start, start, f" {name}: "), *sentence.words))
+        else:
+            yield sentence
+        last = sentence
+
+
+def _passages(sentences: Iterator[Utterance]) -> list[Utterance]:
+    """Sentences, with each that is too brief for a cue joined to its neighbour from the same speaker."""
+    runs: list[list[Utterance]] = []
+    for sentence in sentences:
+        last = runs[-1][-1] if runs else None
+        if (
+            last
+            and (last.speaker, last.language) == (sentence.speaker, sentence.language)
+            and sentence.start - last.end < _CLOSE_SENTENCES
+            and min(last.duration, sentence.duration) < _BRIEF_SENTENCE
+        ):
+            runs[-1].append(sentence)
+        else:
+            runs.append([sentence])
+    return [replace(run[0], words=tuple(word for part in run for word in part.words)) for run in runs]
+
+
+def _music_labels(transcript: Transcript, style: Style) -> Iterator[Utterance]:
+    sentences = (*(transcript.segments or ()), *(transcript.untranscribed or ()))
+    taken = Timeline(sentences).padded(style.linger / 1000)
+    for music in transcript.music or ():
+        for alone in taken.gaps(music).at_least(_LONG_MUSIC).spans[:1]:
+            text = style.titled_music.format(music.title) if music.title else style.music
+            span = Span(alone.start, alone.start + _LABEL_SECONDS)
+            yield Utterance(span.start, span.end, (Word(span.start, span.end, text),))

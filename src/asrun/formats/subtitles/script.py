@@ -1,0 +1,51 @@
+"""What a writing system asks of a line: how wide its characters are, and where it may break."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+KANA, HAN, HANGUL = "\u3040-\u30ff\uff66-\uff9f", "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff", "\uac00-\ud7af"
+UNSPACED = re.compile(f"[{KANA}{HAN}\u3000-\u303f\uff00-\uff65\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+"""Chinese, Japanese, Thai, Lao, Burmese and Khmer, which put no space between words."""
+_EAST_ASIAN = re.compile(f"[{KANA}{HAN}{HANGUL}]")
+_NEVER_FIRST = frozenset(
+    ",.;:!?%)]}»”…‥、。，．：；！？％）］｝〉》」』】〕〗・ー〜々ゝゞヽヾぁぃぅぇぉっゃゅょゎゕゖァィゥェォッャュョヮヵヶ"
+)
+_NEVER_LAST = frozenset("([{«“‘¿¡（［｛〈《「『【〔〖")
+
+
+def east_asian_language(text: str, language: str | None) -> str | None:
+    """One of ja, ko and zh, if a fifth of the text is in their characters."""
+    if text.isascii() or 5 * len(_EAST_ASIAN.findall(text)) < len(text):
+        return None
+    if language == "ja" or re.search(f"[{KANA}]", text):
+        return "ja"
+    return "ko" if re.search(f"[{HANGUL}]", text) else "zh"
+
+
+def width(text: str, east_asian: str | None) -> float:
+    """In Latin characters; or, in an East Asian language, in full-width ones."""
+    narrow = 0.5 if east_asian in ("ja", "ko") else 1
+    if text.isascii():
+        return narrow * len(text)
+    sizes = (0, narrow, 1 if east_asian else 2)
+    return sum(sizes[_cells(character)] for character in text)
+
+
+@lru_cache(maxsize=8192)
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def may_break(before: str, after: str, *, spaced: bool) -> bool:
+    """Whether a line may end with `before` and the next start with `after`."""
+    last, first = before[-1], after[0]
+    if spaced and last.isalnum() and first.isascii() and first.isalnum():
+        return True
+    if spaced and last.isascii() and after[1:2].isalnum():
+        return True
+    if first in _NEVER_FIRST or last in _NEVER_LAST or not _cells(first):
+        return False
+    return spaced or bool(UNSPACED.match(last) or UNSPACED.match(first))

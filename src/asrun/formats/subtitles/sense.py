@@ -1,0 +1,82 @@
+"""How much a break between two words harms the sense, from punctuation and the small words of a language."""
+
+from typing import NamedTuple
+
+SENTENCE_END, CLAUSE_END, BEFORE_CONJUNCTION, BEFORE_PREPOSITION, ANYWHERE, INSIDE_PHRASE = 0, 2, 4, 5, 10, 22
+
+
+class _Grammar(NamedTuple):
+    conjunctions: frozenset[str]
+    prepositions: frozenset[str]
+    leaders: frozenset[str]
+    """Articles, pronouns, auxiliaries and titles: each belongs with the word after it."""
+
+
+def _grammar(*lists: str) -> _Grammar:
+    return _Grammar(*(frozenset(words.split()) for words in lists))
+
+
+_GRAMMARS = {
+    "en": _grammar(
+        "and but or nor so because although though while when where if unless until that which who whom whose whether",
+        "of in on at to for from with without by about after before between during into over under through against as"
+        " across among since towards upon within than",
+        "a an the my your his its our their every each another no some any i he she we they am is are was were be been"
+        " has have had do does did will would shall should can could may might must not very more most i'm we're"
+        " they're he's she's it's i've we've don't doesn't didn't won't can't isn't mr. mrs. ms. dr. st. prof."
+        " new old first last next other many several two three four five good great big small",
+    ),
+    "fr": _grammar(
+        "et mais ou donc car que qui quand lorsque si parce puisque dont où comme",
+        "à de du des au aux en dans sur sous pour par avec sans chez vers entre après avant depuis contre",
+        "le la les un une ce cet cette ces mon ma mes son sa ses notre votre leur leurs je tu il elle on ils elles ne"
+        " se me a ont est sont très m. mme",
+    ),
+    "de": _grammar(
+        "und aber oder denn sondern dass weil wenn als ob obwohl während",
+        "in im an am auf aus bei beim mit nach von vom zu zum zur für gegen ohne um durch über unter vor zwischen seit",
+        "der die das den dem des ein eine einen einem einer eines kein keine mein meine seine ihre sehr herr frau dr.",
+    ),
+    "es": _grammar(
+        "y e o pero sino que porque aunque cuando si mientras donde como",
+        "a al de del en con sin por para sobre entre desde hasta hacia contra según",
+        "el la los las un una unos unas mi mis su sus este esta estos estas yo se me te le no ha han muy sr. sra.",
+    ),
+    "it": _grammar(
+        "e ed o ma però che perché quando se mentre dove come",
+        "a al alla di del della dei delle da dal dalla in nel nella con su sul sulla per tra fra senza",
+        "il lo la i gli le un uno una questo questa mio mia suo sua io si mi ti ci non ha hanno è molto",
+    ),
+    "pt": _grammar(
+        "e ou mas que porque quando se enquanto onde como embora",
+        "de do da dos das em no na nos nas com sem por pelo pela para sobre entre desde até ao à",
+        "o a os as um uma este esta meu minha seu sua eu ele ela não muito sr. sra.",
+    ),
+    "nl": _grammar(
+        "en maar of want dat omdat als toen terwijl hoewel",
+        "in op aan van voor met zonder naar bij uit over onder door tegen tussen sinds",
+        "de het een deze mijn onze hun geen ik hij wij zeer",
+    ),
+}
+_UNKNOWN = _grammar("", "", "")
+_CLOSERS = "\"'”’»)]」』）"
+_PARTICLES = frozenset("はがをにでともへ的了")
+
+
+def break_cost(before: str, after: str, language: str | None) -> int:
+    grammar, word = _GRAMMARS.get(language or "en", _UNKNOWN), before.lower()
+    if word in grammar.leaders or word in grammar.prepositions:
+        return INSIDE_PHRASE
+    mark = before.rstrip(_CLOSERS)[-1:] or ","
+    if mark in ".?!…。？！؟।":
+        return SENTENCE_END
+    if mark in ",;:—–、，；：،":
+        return CLAUSE_END
+    is_name = before[0].isupper() and after[0].isupper()
+    if is_name or mark.isdigit() or word in grammar.conjunctions or after[0] in _PARTICLES:
+        return INSIDE_PHRASE - 6
+    if after in grammar.conjunctions:
+        return BEFORE_CONJUNCTION
+    if mark in _PARTICLES or (after in grammar.prepositions and after not in ("of", "de", "di")):
+        return BEFORE_PREPOSITION
+    return ANYWHERE - 2 * (after in grammar.leaders or after in grammar.prepositions)

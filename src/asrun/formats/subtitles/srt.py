@@ -1,0 +1,20 @@
+"""SubRip."""
+
+import re
+
+from asrun.formats.clock import timestamp
+from asrun.formats.draft import Draft
+from asrun.formats.subtitles.cues import COLOURS
+
+# SubRip has no escapes. An invisible word joiner keeps text from being taken for a tag or a time line.
+_MARKUP = re.compile(r"(?<=<)(?=[/!?a-zA-Z])|(?<=\{)(?=[\\/a-zA-Z])|(?<=--)(?=>)|(?<=&)(?=#?\w+;)")
+
+
+def to_srt(draft: Draft) -> str:
+    blocks = []
+    for number, cue in enumerate(draft.cues, 1):
+        text = _MARKUP.sub("\u2060", "\n".join(cue.lines))
+        if cue.colour != "white":
+            text = f'<font color="{COLOURS[cue.colour]}">{text}</font>'
+        blocks.append(f"{number}\n{timestamp(cue.start, ',')} --> {timestamp(cue.end, ',')}\n{text}\n\n")
+    return "".join(blocks)

@@ -1,0 +1,55 @@
+"""The rules of each house style. Times are milliseconds."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    width: int
+    lines: int = 2
+    english_speed: float
+    """Characters a second."""
+    other_speed: float
+    time_per_word: int = 0
+    shortest: int
+    longest: int = 7000
+    gap_frames: int = 0
+    """Frames that are left blank between two cues that follow each other closely."""
+    clear_gap: int
+    """A shorter blank would flicker, so it is closed."""
+    linger: int
+    """How long a cue may stay after its last word."""
+    colours: bool = False
+    music: str = "[Music]"
+    titled_music: str = "[Music: {}]"
+
+
+STYLES = {
+    "general": Style(width=42, english_speed=25, other_speed=25, shortest=700, clear_gap=300, linger=1000),
+    "bbc": Style(
+        width=37,
+        english_speed=25,
+        other_speed=25,
+        time_per_word=300,
+        shortest=700,
+        clear_gap=1500,
+        linger=1500,
+        colours=True,
+        music="MUSIC",
+        titled_music="MUSIC: {}",
+    ),
+    "netflix": Style(
+        width=42,
+        english_speed=20,
+        other_speed=17,
+        shortest=834,
+        gap_frames=2,
+        clear_gap=500,
+        linger=500,
+        music="[music playing]",
+        titled_music='["{}" playing]',
+    ),
+}
+
+EAST_ASIAN = {"ja": (13, 4), "zh": (16, 9), "ko": (16, 12)}
+"""Netflix's full-width characters a line, and a second. Every style takes them."""

@@ -1,0 +1,45 @@
+"""When each cue appears and goes. Times are milliseconds."""
+
+from collections.abc import Sequence
+
+from asrun.formats.subtitles.breaks import Block
+from asrun.formats.subtitles.styles import Style
+
+_BRIEFEST = 120
+"""Even a cue that is crowded out lasts a few frames, so that no format loses it."""
+_LATEST = 2000
+"""How long a cue waits for the one before, where two people talk at once."""
+_GLANCE = 300
+"""What a cue stays after its last word even when it has been read."""
+
+
+def schedule(blocks: Sequence[Block], style: Style, gap: int, duration: int) -> list[tuple[int, int]]:
+    """A start and an end for each block, in order and never overlapping. `gap` parts cues that follow closely."""
+    times: list[tuple[int, int]] = []
+    start = blocks[0].start if blocks else 0
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        spoken = min(max(block.end, start + _BRIEFEST), start + style.longest)
+        latest = min(max(spoken + style.linger, start + style.shortest), start + style.longest)
+        read = min(max(spoken, start + block.reading_time), latest)
+        end = min(max(read, spoken + _GLANCE), latest)
+        if following is None:
+            times.append((start, min(end, max(duration, spoken))))
+            break
+        unhurried = min(block.end, start + block.reading_time, following.start + _LATEST)
+        next_start = max(following.start, unhurried, start + _BRIEFEST + gap)
+        if next_start - end < style.clear_gap:
+            end, next_start = _without_flicker(read, latest, next_start, style, gap)
+        times.append((start, end))
+        start = next_start
+    return times
+
+
+def _without_flicker(read: int, latest: int, next_start: int, style: Style, gap: int) -> tuple[int, int]:
+    """A cue's end and the next one's start, with either a clear blank between them or the least one."""
+    if next_start - gap <= latest:
+        return next_start - gap, next_start
+    cleared = next_start - style.clear_gap
+    # A short blank is opened by trimming the cue; a long one is closed by bringing the next cue forward.
+    if cleared >= read:
+        return cleared, next_start
+    return latest, latest + gap

@@ -1,0 +1,23 @@
+"""WebVTT, with a voice for each speaker."""
+
+from html import escape
+
+from asrun.formats.clock import timestamp
+from asrun.formats.draft import Draft
+from asrun.formats.words import one_line
+
+
+def to_vtt(draft: Draft) -> str:
+    blocks = ["WEBVTT\n"]
+    for cue in draft.cues:
+        text = escape("\n".join(cue.lines), quote=False)
+        if cue.language and cue.language != draft.transcript.language:
+            text = f"<lang {escape(one_line(cue.language))}>{text}</lang>"
+        if cue.colour != "white":
+            text = f"<c.{cue.colour}>{text}</c>"
+        if cue.speaker:
+            text = f"<v {escape(one_line(cue.speaker), quote=False)}>{text}</v>"
+        if cue.missing_time:
+            blocks.append(f"NOTE The next cue needs {cue.missing_time} ms more to be read.\n")
+        blocks.append(f"{timestamp(cue.start)} --> {timestamp(cue.end)}\n{text}\n")
+    return "\n".join(blocks)

@@ -1,0 +1,110 @@
+"""From a transcript to its files, none of which is replaced unasked."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from asrun.core.errors import AsrunError, OptionError
+from asrun.core.files import atomically
+from asrun.core.transcript import Transcript
+from asrun.formats import plain
+from asrun.formats.draft import Draft
+from asrun.formats.options import SUFFIXES, ExportOptions
+from asrun.formats.result import to_json
+from asrun.formats.subtitles import srt, vtt
+
+_RENDERERS: dict[str, Callable[[Draft], str | bytes]] = {
+    "json": lambda draft: to_json(draft.transcript),
+    "txt": plain.to_txt,
+    "srt": srt.to_srt,
+    "vtt": vtt.to_vtt,
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    written: list[Path] = field(default_factory=list)
+    current: list[Path] = field(default_factory=list)
+    """Already there, just as they would be written."""
+    kept: list[Path] = field(default_factory=list)
+    """Already there, and different: edited, or made from something else."""
+    notes: list[str] = field(default_factory=list)
+    errors: list[AsrunError] = field(default_factory=list)
+    """One for each file that could not be made; the others were."""
+
+
+def output_path(folder: Path, stem: str, format_name: str) -> Path:
+    return folder / (stem + SUFFIXES[format_name])
+
+
+def render(transcript: Transcript, format_name: str, options: ExportOptions, stem: str = "transcript") -> bytes:
+    """One format's file, in memory."""
+    return _render(Draft(transcript, stem, options), format_name)
+
+
+def _render(draft: Draft, format_name: str) -> bytes:
+    content = _RENDERERS[format_name](draft)
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def write_formats(transcript: Transcript, folder: Path, stem: str, options: ExportOptions) -> Report:
+    """Write each wanted format that is missing, or all with `overwrite`. The media's path is relative to `folder`."""
+    draft = Draft(transcript, stem, options)
+    report = Report(notes=draft.notes)
+    for name in options.wanted:
+        if name not in _RENDERERS:
+            continue
+        path = output_path(folder, stem, name)
+        try:
+            content = _render(draft, name)
+            if options.overwrite or not os.path.lexists(path):
+                with atomically(path) as scratch:
+                    scratch.write_bytes(content)
+                report.written.append(path)
+            else:
+                (report.current if _holds(path, content) else report.kept).append(path)
+        except AsrunError as error:
+            report.errors.append(error)
+    return report
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False
+
+
+def print_format(transcript: Transcript, stem: str, options: ExportOptions) -> Report:
+    """Send one format to standard output: the one chosen, or else the text."""
+    draft = Draft(transcript, stem, options)
+    content = _render(draft, printed_format(options))
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+    return Report(notes=draft.notes)
+
+
+def printed_format(options: ExportOptions) -> str:
+    """The format that `print_format` prints. Ask before any long work, since it refuses several."""
+    if len(set(options.formats)) > 1:
+        raise OptionError("-o - prints one format; give -f a single one, or give -o a folder")
+    return options.formats[0] if options.formats else "txt"
+
+
+def relative_path(target: Path, folder: Path) -> str | None:
+    """The way from a folder to a file, with forward slashes. None between two Windows drives, where there is none."""
+    try:
+        return Path(os.path.relpath(target.parent.resolve() / target.name, folder.resolve())).as_posix()
+    except ValueError:
+        return None
+
+
+def moved(transcript: Transcript, old_folder: Path, new_folder: Path) -> Transcript:
+    """The same result for another folder, from which it still finds its recording."""
+    if transcript.media.path is None:
+        return transcript
+    path = relative_path(old_folder / transcript.media.path, new_folder)
+    return replace(transcript, media=replace(transcript.media, path=path))
