@@ -1,5 +1,9 @@
 """Times as files spell them."""
 
+from datetime import datetime, timedelta
+
+from asrun.core.media import Media
+
 
 def milliseconds(seconds: float) -> int:
     """Rounded as the result file rounds, so that an export from it equals one made at once."""
@@ -15,3 +19,8 @@ def timestamp(time: int, decimal_mark: str = ".") -> str:
 def clock(seconds: float) -> str:
     """HH:MM:SS, rounded down as a player shows it."""
     return timestamp(milliseconds(seconds))[:-4]
+
+
+def time_of_day(media: Media, seconds: float) -> datetime | None:
+    """When a moment of the recording went to air, if that is known."""
+    return datetime.fromisoformat(media.start_time) + timedelta(seconds=seconds) if media.start_time else None

@@ -4,12 +4,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+from asrun.core.errors import OptionError
 from asrun.core.transcript import Transcript
 from asrun.formats.options import ExportOptions
 from asrun.formats.subtitles.cues import Cue, hurried_note, make_cues
 from asrun.formats.timecode import parse_rate
-
-ASSUMED_RATE = "25"
 
 
 @dataclass(frozen=True)
@@ -24,12 +23,16 @@ class Draft:
     """What the user should hear about the files."""
 
     @property
-    def stated_rate(self) -> str | None:
-        return self.options.fps or self.transcript.media.frame_rate
+    def stated_rate(self) -> Fraction | None:
+        """Frames a second, from the options or the video, unless neither gives a usable figure."""
+        try:
+            return parse_rate(self.options.fps or self.transcript.media.frame_rate or "")
+        except OptionError:
+            return None
 
     @property
     def rate(self) -> Fraction:
-        return parse_rate(self.stated_rate or ASSUMED_RATE)
+        return self.stated_rate or Fraction(25)
 
     @cached_property
     def cues(self) -> list[Cue]:

@@ -1,20 +1,18 @@
 """The transcript to read: a paragraph for each turn, under its time and speaker."""
 
-from collections.abc import Iterable
-
-from asrun.core.transcript import Utterance
+from asrun.core.transcript import Transcript, Utterance
 from asrun.formats.clock import clock
 from asrun.formats.draft import Draft
 from asrun.formats.words import one_line
 
-_PARAGRAPH_PAUSE, _PARAGRAPH_SECONDS = 3.0, 60.0
+_PARAGRAPH_PAUSE = 3.0
 
 
-def paragraphs(segments: Iterable[Utterance], breaks: Iterable[float] = ()) -> list[Utterance]:
-    """Sentences joined until the speaker changes, pauses, has run on for a minute, or reaches one of the breaks."""
+def paragraphs(transcript: Transcript, longest: float = 60.0) -> list[Utterance]:
+    """Sentences joined until the speaker changes, pauses or has run for `longest` seconds, or a story starts."""
     runs: list[list[Utterance]] = []
-    pending = sorted(breaks, reverse=True)
-    for segment in segments:
+    pending = sorted((story.start for story in transcript.stories or ()), reverse=True)
+    for segment in transcript.segments or ():
         run = runs[-1] if runs else []
         while pending and pending[-1] <= segment.middle:
             pending.pop()
@@ -23,7 +21,7 @@ def paragraphs(segments: Iterable[Utterance], breaks: Iterable[float] = ()) -> l
             run
             and (run[0].speaker, run[0].channel) == (segment.speaker, segment.channel)
             and segment.start - run[-1].end < _PARAGRAPH_PAUSE
-            and segment.start - run[0].start < _PARAGRAPH_SECONDS
+            and segment.start - run[0].start < longest
         ):
             run.append(segment)
         else:
@@ -41,9 +39,8 @@ def paragraphs(segments: Iterable[Utterance], breaks: Iterable[float] = ()) -> l
 
 
 def to_txt(draft: Draft) -> str:
-    transcript = draft.transcript
     blocks = []
-    for paragraph in paragraphs(transcript.segments or (), (story.start for story in transcript.stories or ())):
+    for paragraph in paragraphs(draft.transcript):
         speaker = f" {one_line(paragraph.speaker)}:" if paragraph.speaker else ""
         blocks.append(f"[{clock(paragraph.start)}]{speaker} {one_line(paragraph.text)}\n")
     return "\n".join(blocks)

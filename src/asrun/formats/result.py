@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from asrun.core.errors import InputError
 from asrun.core.time import Span
 from asrun.core.transcript import Music, Transcript, Utterance
+from asrun.formats.clock import time_of_day
 from asrun.formats.edits import checksum, retimed
 from asrun.formats.text_file import read_text
 
@@ -88,8 +89,7 @@ def read_result(path: Path) -> Transcript:
         fault = error.errors()[0]
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
         raise InputError(f"{path}, at {place}: {fault['msg'].lower()}; correct it there") from error
-    for place in _impossible_times(transcript):
-        raise InputError(f"{path}, at {place}: times must run forwards, from 0 to 1,000 hours; correct them there")
+    _check_times(transcript, path)
     if transcript.segments is None:
         return transcript
     pairs = enumerate(zip(transcript.segments, entries, strict=True))
@@ -114,6 +114,15 @@ def _read_document(path: Path) -> dict[str, Any]:
             " upgrade asrun"
         )
     return document
+
+
+def _check_times(transcript: Transcript, path: Path) -> None:
+    if place := next(_impossible_times(transcript), None):
+        raise InputError(f"{path}, at {place}: times must run forwards, from 0 to 1,000 hours; correct them there")
+    try:
+        time_of_day(transcript.media, LONGEST_SECONDS)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{path}, at media.start_time: not a time; write it as 2026-03-01T18:00:00+01:00") from error
 
 
 def _impossible_times(transcript: Transcript) -> Iterator[str]:

@@ -9,18 +9,30 @@ from pathlib import Path
 from asrun.core.errors import AsrunError, OptionError
 from asrun.core.files import atomically
 from asrun.core.transcript import Transcript
-from asrun.formats import plain
+from asrun.formats import logs, plain, podcast, research, textgrid
 from asrun.formats.draft import Draft
 from asrun.formats.options import SUFFIXES, ExportOptions
 from asrun.formats.result import to_json
-from asrun.formats.subtitles import srt, vtt
+from asrun.formats.subtitles import srt, stl, ttml, vtt
 
 _RENDERERS: dict[str, Callable[[Draft], str | bytes]] = {
     "json": lambda draft: to_json(draft.transcript),
     "txt": plain.to_txt,
     "srt": srt.to_srt,
     "vtt": vtt.to_vtt,
+    "ttml": ttml.to_ttml,
+    "stl": stl.to_stl,
+    "tsv": research.to_tsv,
+    "rttm": research.to_rttm,
+    "ctm": research.to_ctm,
+    "textgrid": textgrid.to_textgrid,
+    "audacity": research.to_audacity,
+    "podcast": podcast.to_podcast,
+    "chapters": podcast.to_chapters,
+    "log": logs.to_log,
+    "cuesheet": logs.to_cuesheet,
 }
+_DRAWN_FROM = {"rttm": "turns", "chapters": "stories", "cuesheet": "music"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,8 @@ def render(transcript: Transcript, format_name: str, options: ExportOptions, ste
 
 
 def _render(draft: Draft, format_name: str) -> bytes:
+    if (key := _DRAWN_FROM.get(format_name)) and not getattr(draft.transcript, key):
+        draft.notes.append(f"{draft.name} has no {key}, so its {format_name} file lists nothing")
     content = _RENDERERS[format_name](draft)
     return content.encode(errors="replace") if isinstance(content, str) else content
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
-from math import ceil
+from math import ceil, inf
 from operator import attrgetter
 
 from asrun.core.time import Span, Timeline
@@ -39,9 +39,17 @@ class Cue:
 
 
 def make_cues(
-    transcript: Transcript, options: ExportOptions, rate: Fraction, spell: Callable[[str], str] = str
+    transcript: Transcript,
+    options: ExportOptions,
+    rate: Fraction,
+    *,
+    spell: Callable[[str], str] = str,
+    widest: float = inf,
 ) -> list[Cue]:
-    """Cues in order, never overlapping, with every word. `spell` rewrites text before it is measured."""
+    """Cues in order, never overlapping, with every word.
+
+    For a medium with limits of its own, `spell` rewrites text before it is measured, and `widest` caps a line.
+    """
     style = STYLES[options.style]
     style = replace(style, lines=options.max_line_count or style.lines)
     sentences = sorted((segment for segment in transcript.segments or () if segment.text), key=attrgetter("start"))
@@ -50,7 +58,7 @@ def make_cues(
     found: list[tuple[Block, Utterance, str]] = []
     for passage in (*_passages(named), *_music_labels(transcript, style)):
         colour = colours.get(passage.speaker, "white")
-        limits = _limits(passage.text, passage.language or transcript.language, style, options, colour)
+        limits = _limits(passage.text, passage.language or transcript.language, style, options, colour, widest)
         words = passage.words if spell is str else (Word(w.start, w.end, spell(w.word)) for w in passage.words)
         found += ((block, passage, colour) for block in break_up(single_words(words), limits))
     found.sort(key=lambda item: item[0].start)
@@ -75,13 +83,16 @@ def hurried_note(cues: Sequence[Cue], style: str) -> Iterator[str]:
         )
 
 
-def _limits(text: str, language: str | None, style: Style, options: ExportOptions, colour: str) -> Limits:
+def _limits(
+    text: str, language: str | None, style: Style, options: ExportOptions, colour: str, widest: float
+) -> Limits:
     east_asian = east_asian_language(text, language)
-    width: float = style.width - (colour != "white")  # In Teletext, a colour takes a cell.
+    colour_cell = colour != "white"  # In Teletext, a colour takes the place of a character.
+    width = style.width - colour_cell
     speed = style.english_speed if language in (None, "en") else style.other_speed
     if east_asian:
         width, speed = EAST_ASIAN[east_asian]
-    return Limits(style, language, east_asian, options.max_line_width or width, speed)
+    return Limits(style, language, east_asian, min(options.max_line_width or width, widest - colour_cell), speed)
 
 
 def _colours(sentences: Sequence[Utterance]) -> dict[str | None, str]:

@@ -1,0 +1,28 @@
+"""Podcasting 2.0: the transcript and the chapters, as JSON."""
+
+import json
+from typing import Any
+
+from asrun.core.time import Span
+from asrun.formats.draft import Draft
+
+
+def to_podcast(draft: Draft) -> str:
+    segments = [
+        {**({"speaker": segment.speaker} if segment.speaker else {}), **_times(segment), "body": segment.text}
+        for segment in draft.transcript.segments or ()
+    ]
+    return _file({"version": "1.0.0", "segments": segments})
+
+
+def to_chapters(draft: Draft) -> str:
+    stories = sorted(draft.transcript.stories or (), key=lambda story: story.start)
+    return _file({"version": "1.2.0", "chapters": [{**_times(story), "title": story.title} for story in stories]})
+
+
+def _times(span: Span) -> dict[str, float]:
+    return {"startTime": round(span.start, 3), "endTime": round(span.end, 3)}
+
+
+def _file(document: dict[str, Any]) -> str:
+    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"

@@ -1,0 +1,67 @@
+"""Line-by-line formats for other tools: RTTM, CTM, Audacity's labels and Whisper's TSV."""
+
+from asrun.core.time import Span
+from asrun.formats.clock import milliseconds
+from asrun.formats.draft import Draft
+from asrun.formats.spreadsheet import inert
+from asrun.formats.words import one_line, single_words
+
+
+def to_rttm(draft: Draft) -> str:
+    name = _field(draft.name)
+    return "".join(
+        f"SPEAKER {name} 1 {_onset_and_duration(turn)} <NA> <NA> {_field(turn.speaker)} <NA> <NA>\n"
+        for turn in draft.transcript.turns or ()
+    )
+
+
+def to_ctm(draft: Draft) -> str:
+    name = _field(draft.name)
+    words = [
+        (1 if segment.channel is None else segment.channel, word)
+        for segment in draft.transcript.segments or ()
+        for word in single_words(segment.words)
+    ]
+    words.sort(key=lambda entry: (entry[0], entry[1].start))
+    return "".join(
+        f"{name} {channel} {_onset_and_duration(word)} {'_'.join(word.word.split())} {word.probability:.3f}\n"
+        for channel, word in words
+    )
+
+
+def to_audacity(draft: Draft) -> str:
+    transcript = draft.transcript
+    labels: list[tuple[Span, str]] = [
+        *((story, f"Story: {story.title}") for story in transcript.stories or ()),
+        *((music, f"Music: {music.title}" if music.title else "Music") for music in transcript.music or ()),
+    ]
+    if transcript.segments is not None:
+        labels += (
+            (part, f"{part.speaker}: {part.text}" if part.speaker else part.text) for part in transcript.segments
+        )
+    elif transcript.turns is not None:
+        labels += ((turn, turn.speaker) for turn in transcript.turns)
+    else:
+        labels += ((span, "Speech") for span in transcript.speech or ())
+    labels.sort(key=lambda label: label[0].start)
+    return "".join(f"{span.start:.3f}\t{span.end:.3f}\t{one_line(text)}\n" for span, text in labels)
+
+
+def to_tsv(draft: Draft) -> str:
+    lines = ["start\tend\ttext\n"]
+    for segment in draft.transcript.segments or ():
+        text = inert(segment.text)
+        if text.startswith('"'):  # Only there do readers take a quotation mark for quoting.
+            text = '"{}"'.format(text.replace('"', '""'))
+        lines.append(f"{milliseconds(segment.start)}\t{milliseconds(segment.end)}\t{text}\n")
+    return "".join(lines)
+
+
+def _field(text: str) -> str:
+    """NIST's formats part their fields by spaces, and some of their readers pair double quotes."""
+    return "_".join(one_line(text).replace('"', "'").split()) or "_"
+
+
+def _onset_and_duration(span: Span) -> str:
+    start, end = milliseconds(span.start), milliseconds(span.end)
+    return f"{start / 1000:.3f} {(end - start) / 1000:.3f}"

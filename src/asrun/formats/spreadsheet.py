@@ -1,0 +1,22 @@
+"""Tables that a spreadsheet opens with their text intact."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from asrun.formats.words import one_line
+
+
+def inert(text: str) -> str:
+    """An apostrophe goes before anything that a spreadsheet would run as a formula."""
+    text = one_line(text)
+    return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text
+
+
+def to_csv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
+    """Excel needs the byte-order mark to see UTF-8. Text is always quoted, so a semicolon never splits it."""
+    file = io.StringIO()
+    csv.writer(file).writerow(header)
+    cells = ([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(cells)
+    return "\ufeff" + file.getvalue()

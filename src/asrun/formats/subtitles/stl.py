@@ -1,0 +1,107 @@
+"""EBU STL (Tech 3264) for Teletext: a header of 1,024 bytes, then blocks of 128."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from datetime import date
+from fractions import Fraction
+
+from asrun.core.errors import OptionError, OutputError
+from asrun.formats.clock import timestamp
+from asrun.formats.draft import Draft
+from asrun.formats.options import STL_FIELDS
+from asrun.formats.subtitles.cues import Cue, hurried_note, make_cues
+from asrun.formats.subtitles.stl_text import LANGUAGE_CODES, Table, table_for
+from asrun.formats.timecode import Timecode, parse_label
+
+_NTSC = Fraction(30000, 1001)
+_DISK_FORMATS = {Fraction(25): 25, _NTSC: 30, Fraction(30): 30, Fraction(24): 24, Fraction(24000, 1001): 23}
+_ROW_CELLS, _TEXT_CELLS, _LAST_ROW, _TEXT_BYTES, _MOST_CUES = 40, 37, 22, 112, 65535
+_DOUBLE_HEIGHT, _START_BOX, _END_BOX, _NEW_ROW, _PADDING = b"\x0d", b"\x0b\x0b", b"\x0a\x0a", b"\x8a\x8a", b"\x8f"
+_COLOUR_CODES = {"white": b"", "yellow": b"\x03", "cyan": b"\x06", "lime": b"\x02"}
+_LAST_BLOCK, _CENTRED = 0xFF, 2
+
+
+def to_stl(draft: Draft) -> bytes:
+    timecode, origin = _timecode(draft)
+    table = table_for(draft.transcript.language, draft.transcript.text)
+    cues = make_cues(draft.transcript, draft.options, timecode.rate, spell=table.spell, widest=_TEXT_CELLS)
+    _check(cues, table, draft.name)
+    blocks = [block for number, cue in enumerate(cues, 1) for block in _blocks(number, cue, table, timecode, origin)]
+    draft.notes.extend(f"STL: {note}" for note in hurried_note(cues, draft.options.style) if note not in draft.notes)
+    first = origin + (timecode.frame_at(cues[0].start) if cues else 0)
+    labels = "".join(f"{part:02}" for frame in (origin, first) for part in timecode.label_of(frame))
+    language = LANGUAGE_CODES.get(draft.transcript.language or "", 0)
+    rows = 11 if draft.options.style == "bbc" else 23
+    fields, today = _user_fields(draft, table), date.today().strftime("%y%m%d")
+    header = (
+        f"850STL{_DISK_FORMATS[timecode.rate]}.011{table.code}{language:02X}"
+        "{title}{episode}{translated-title}{translated-episode}{translator}{translator-contact}{reference}"
+        f"{today}{today}{{revision}}{len(blocks):05}{len(cues):05}001{_ROW_CELLS}{rows}1{labels}11"
+        "{country}{publisher}{editor}{editor-contact}"
+    ).format_map(fields)
+    return header.encode("cp850", "replace").ljust(1024) + b"".join(blocks)
+
+
+def _timecode(draft: Draft) -> tuple[Timecode, int]:
+    """How the file counts frames, and the number of the recording's first."""
+    options, media, video_rate = draft.options, draft.transcript.media, draft.rate
+    rate = next(rate for rate in (video_rate, video_rate / 2, Fraction(25)) if rate in _DISK_FORMATS)
+    if draft.stated_rate is None:
+        draft.notes.append("the frame rate is unknown, so the STL file assumes 25; --fps sets it")
+    elif rate != video_rate:
+        draft.notes.append(f"STL cannot count {float(video_rate):.4g} frames a second, and counts {float(rate):.4g}")
+    written = options.start_timecode or media.start_timecode or "00:00:00:00"
+    choice = (options.fps or "").lower()
+    if choice.endswith("df"):
+        drop_frame = not choice.endswith("ndf")
+    else:
+        drop_frame = ";" in written or media.drop_frame or media.start_timecode is None
+    timecode = Timecode(rate, drop_frame and rate == _NTSC)
+    if rate == _NTSC:
+        draft.notes.append(f"the STL file has {'drop' if drop_frame else 'non-drop'}-frame timecode")
+    hour, minute, second, frame = parse_label(written)
+    label = (hour, minute, second, frame * round(rate) // round(video_rate))
+    if timecode.label_of(timecode.frame_of(label)) != label:
+        raise OptionError(f"there is no timecode {written} at {float(rate):.4g} frames a second; set --start-timecode")
+    return timecode, timecode.frame_of(label)
+
+
+def _check(cues: Sequence[Cue], table: Table, name: str) -> None:
+    first_seen: dict[str, int] = {}
+    for cue in cues:
+        for character in "".join(cue.lines):
+            if character not in table.characters:
+                first_seen.setdefault(character, cue.start)
+    if first_seen:
+        listed = [f"{character!r} at {timestamp(time)}" for character, time in first_seen.items()]
+        more = f" and {len(listed) - 30} more" if len(listed) > 30 else ""
+        raise OutputError(
+            f"no STL file for {name}: its {table.name} table lacks {', '.join(listed[:30])}{more};"
+            " change them in the result, or use -f ttml"
+        )
+    if len(cues) > _MOST_CUES:
+        raise OutputError(f"no STL file for {name}: it holds {_MOST_CUES} subtitles, not {len(cues)}; use -f ttml")
+
+
+def _user_fields(draft: Draft, table: Table) -> dict[str, str]:
+    given = {name: table.spell(value) for name, value in draft.options.stl_header.items()}
+    for name, value in given.items():
+        if not value.isprintable() or value.encode("cp850", "replace").decode("cp850") != value:
+            raise OptionError(f"an STL header holds Western European letters only; respell its {name}, {value!r}")
+    fields = {"title": draft.name, **given, "revision": given.get("revision", "0").zfill(2)}
+    return {name: fields.get(name, "")[:width].ljust(width) for name, width in STL_FIELDS.items()}
+
+
+def _blocks(number: int, cue: Cue, table: Table, timecode: Timecode, origin: int) -> Iterator[bytes]:
+    opening = _DOUBLE_HEIGHT + _COLOUR_CODES[cue.colour] + _START_BOX
+    rows = (opening + table.encode(line) + _END_BOX[: _ROW_CELLS - len(opening) - len(line)] for line in cue.lines)
+    text = _NEW_ROW.join(rows)
+    time_in = timecode.label_of(origin + timecode.frame_at(cue.start))
+    time_out = timecode.label_of(origin + timecode.frame_at(cue.end) - 1)  # The out time includes its frame.
+    row = _LAST_ROW - 2 * (len(cue.lines) - 1)
+    # A cue's last block always ends in padding, even if it holds nothing else.
+    for extension, offset in enumerate(range(0, len(text) + 1, _TEXT_BYTES)):
+        part = text[offset : offset + _TEXT_BYTES]
+        marker = extension if len(part) == _TEXT_BYTES else _LAST_BLOCK
+        fields = struct.pack("<BH13B", 0, number, marker, 0, *time_in, *time_out, row, _CENTRED, 0)
+        yield fields + part.ljust(_TEXT_BYTES, _PADDING)

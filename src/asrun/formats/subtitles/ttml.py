@@ -1,0 +1,69 @@
+"""EBU-TT-D (Tech 3380), styled as the BBC's guidelines ask."""
+
+import re
+from html import escape
+
+from asrun.formats.clock import timestamp
+from asrun.formats.draft import Draft
+from asrun.formats.subtitles.cues import COLOURS, Cue
+from asrun.formats.words import one_line
+
+_DOCUMENT = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttp="http://www.w3.org/ns/ttml#parameter"
+    xmlns:tts="http://www.w3.org/ns/ttml#styling" xmlns:ttm="http://www.w3.org/ns/ttml#metadata"
+    xmlns:ebuttm="urn:ebu:tt:metadata" xmlns:ebutts="urn:ebu:tt:style"
+    xmlns:itts="http://www.w3.org/ns/ttml/profile/imsc1#styling"
+    xmlns:ittp="http://www.w3.org/ns/ttml/profile/imsc1#parameter"
+    ttp:timeBase="media" ttp:cellResolution="32 15" ittp:activeArea="10% 10% 80% 80%" xml:lang="{language}">
+  <head>
+    <metadata>
+      <ebuttm:documentMetadata>
+        <ebuttm:conformsToStandard>urn:ebu:tt:distribution:2018-04</ebuttm:conformsToStandard>
+        <ebuttm:conformsToStandard>http://www.w3.org/ns/ttml/profile/imsc1/text</ebuttm:conformsToStandard>
+      </ebuttm:documentMetadata>
+{agents}    </metadata>
+    <styling>
+      <style xml:id="cue" tts:fontFamily="ReithSans, Arial, Roboto, proportionalSansSerif, default"
+             tts:fontSize="100%" tts:lineHeight="120%" tts:textAlign="center"
+             ebutts:linePadding="0.5c" itts:fillLineGap="true"/>
+{colours}    </styling>
+    <layout>
+      <region xml:id="bottom" tts:origin="10% 10%" tts:extent="80% 80%" tts:displayAlign="after"
+              tts:overflow="visible"/>
+    </layout>
+  </head>
+{body}</tt>
+"""
+
+
+def to_ttml(draft: Draft) -> str:
+    cues, language = draft.cues, draft.transcript.language
+    speakers = dict.fromkeys(cue.speaker for cue in cues if cue.speaker)
+    agents = {speaker: f"speaker{number}" for number, speaker in enumerate(speakers, 1)}
+    paragraphs = "".join(_paragraph(number, cue, agents, language) for number, cue in enumerate(cues, 1))
+    return _DOCUMENT.format(
+        language=_tag(language),
+        agents="".join(
+            f'      <ttm:agent xml:id="{agent}" type="person">'
+            f'<ttm:name type="full">{escape(one_line(speaker))}</ttm:name></ttm:agent>\n'
+            for speaker, agent in agents.items()
+        ),
+        colours="".join(
+            f'      <style xml:id="{colour}" tts:color="{COLOURS[colour]}" tts:backgroundColor="#000000"/>\n'
+            for colour in dict.fromkeys(cue.colour for cue in cues)
+        ),
+        body=f"  <body>\n    <div>\n{paragraphs}    </div>\n  </body>\n" if cues else "",
+    )
+
+
+def _paragraph(number: int, cue: Cue, agents: dict[str, str], language: str | None) -> str:
+    agent = f' ttm:agent="{agents[cue.speaker]}"' if cue.speaker else ""
+    other = f' xml:lang="{_tag(cue.language)}"' if cue.language not in (None, language) else ""
+    spans = "<br/>".join(f'<span style="{cue.colour}">{escape(line, quote=False)}</span>' for line in cue.lines)
+    times = f'begin="{timestamp(cue.start)}" end="{timestamp(cue.end)}"'
+    return f'      <p xml:id="cue{number}" {times} region="bottom" style="cue"{agent}{other}>{spans}</p>\n'
+
+
+def _tag(language: str | None) -> str:
+    return language if language and re.fullmatch(r"[a-zA-Z]{2,8}(-[a-zA-Z0-9]{1,8})*", language) else "und"

@@ -1,0 +1,85 @@
+"""What can be scored in a file: plain text, SRT, WebVTT, RTTM or a result."""
+
+import html
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from asrun.core.errors import InputError
+from asrun.core.transcript import Turn
+from asrun.formats.result import read_result
+from asrun.formats.text_file import read_text
+
+_CUE = re.compile(r"^[ \t]*[\d:.,]+[ \t]*-->.*\n((?:(?!\s*\d+\s*\n.*-->|.*-->).*\S.*(?:\n|\Z))*)", re.MULTILINE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
+_SPEAKER_LABEL = re.compile(r"^[-\s]*[A-Z][A-Z0-9_ .'-]+:\s", re.MULTILINE)
+_PARAGRAPH_TIME = re.compile(r"^\[\d+:\d\d:\d\d\] ", re.MULTILINE)
+_PARAGRAPH_SPEAKER = re.compile(_PARAGRAPH_TIME.pattern + r"[^:\n]{1,60}: ", re.MULTILINE)
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!\bMrs\.)(?:(?<=[.?!…؟।])|(?<=[.?!…][\"'”’»]))\s+|(?<=[。？！])"
+)
+
+
+@dataclass(frozen=True)
+class Scorable:
+    """A field is None where the file has no such thing."""
+
+    sentences: tuple[str, ...] | None = None
+    turns: tuple[Turn, ...] | None = None
+    language: str | None = None
+
+
+def read_scorable(path: Path, recording: str) -> Scorable:
+    """`recording` picks among the several that an RTTM file may hold."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        result = read_result(path)
+        sentences = None if result.segments is None else tuple(segment.text for segment in result.segments)
+        return Scorable(sentences, result.turns, result.language)
+    if suffix in (".ctm", ".stm", ".tsv", ".csv", ".ttml", ".xml", ".html", ".textgrid", ".ass", ".rtf"):
+        raise InputError(f"{path} cannot be scored; give plain text, SRT, WebVTT, RTTM or a result's JSON")
+    text = read_text(path)
+    if suffix == ".rttm" or re.match(r"\s*SPEAKER\s+\S+\s+\S+\s+[\d.]+\s+[\d.]+\s+<NA>", text):
+        return Scorable(turns=_turns(text, path, recording))
+    if cues := _CUE.findall(text):
+        return Scorable(_sentences([_spoken(cue) for cue in cues if not re.match(r"MUSIC(:|\s*$)", cue)]))
+    if suffix in (".srt", ".vtt") and text.strip() not in ("", "WEBVTT"):
+        raise InputError(f"{path} has no subtitle times; if it is plain text, name it .txt")
+    all_named = len(_PARAGRAPH_SPEAKER.findall(text)) == len(_PARAGRAPH_TIME.findall(text))
+    return Scorable(_sentences((_PARAGRAPH_SPEAKER if all_named else _PARAGRAPH_TIME).sub("", text).splitlines()))
+
+
+def _spoken(cue: str) -> str:
+    return " ".join(html.unescape(_SPEAKER_LABEL.sub("", _TAG.sub("", cue))).replace("\u2060", "").split())
+
+
+def _sentences(lines: list[str]) -> tuple[str, ...]:
+    """Parted at their punctuation, or by line where there is hardly any."""
+    lines = [line for line in lines if line.strip()]
+    sentences = [sentence for sentence in _SENTENCE_END.split(" ".join(lines)) if sentence.strip()]
+    return tuple(lines if len(sentences) <= max(1, len(lines) // 10) else sentences)
+
+
+def _turns(text: str, path: Path, recording: str) -> tuple[Turn, ...]:
+    recordings: dict[str, list[Turn]] = defaultdict(list)
+    for number, line in enumerate(text.splitlines(), 1):
+        fields = line.split()
+        if not fields or fields[0].startswith((";", "#")) or (fields[0] != "SPEAKER" and len(fields) >= 9):
+            continue
+        try:
+            start, duration, speaker = float(fields[3]), float(fields[4]), fields[7]
+        except (IndexError, ValueError):
+            start = duration = math.nan
+        if not (start >= 0 and 0 <= duration < math.inf > start):
+            raise InputError(
+                f"{path}, line {number}: write it as SPEAKER file 1 onset duration <NA> <NA> name <NA> <NA>"
+            )
+        recordings[fields[1]].append(Turn(start, start + duration, speaker))
+    if len(recordings) <= 1:
+        return tuple(turn for turns in recordings.values() for turn in turns)
+    for name in ("_".join(recording.split()), recording.removesuffix(".diarize")):
+        if name in recordings:
+            return tuple(recordings[name])
+    raise InputError(f"{path} covers {len(recordings)} recordings and none is {recording}; name the result after one")

@@ -1,0 +1,91 @@
+"""The diarization error rate, as NIST and pyannote.metrics define it, and missed and false speaker changes."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Turn
+from asrun.metrics.rate import Rate
+
+
+@dataclass(frozen=True)
+class DiarizationScore:
+    """Seconds, counted once for each person who is talking."""
+
+    missed: float
+    false_alarm: float
+    confusion: float
+    total: float
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.missed + self.false_alarm + self.confusion, self.total)
+
+
+@dataclass(frozen=True)
+class ChangeScore:
+    missed: Rate
+    """Out of the true changes."""
+    false: Rate
+    """Out of the reported ones."""
+
+
+def score_diarization(
+    reference: Sequence[Turn], found: Sequence[Turn], *, collar: float, skip_overlap: bool = False
+) -> DiarizationScore:
+    """`collar` seconds on each side of every reference boundary are not scored."""
+    from scipy.optimize import linear_sum_assignment
+
+    boundaries = (edge for turn in reference if turn.duration > 0 for edge in (turn.start, turn.end))
+    unscored = Timeline(Span(edge - collar, edge + collar) for edge in boundaries)
+    edges = np.unique([edge for span in (*reference, *found, *unscored) for edge in (span.start, span.end)])
+    true, heard = _talking(reference, edges), _talking(found, edges)
+    true_count, heard_count = true.sum(axis=0), heard.sum(axis=0)
+    seconds = np.diff(edges) * ~_covered(unscored, edges)
+    if skip_overlap:
+        seconds *= true_count < 2
+    together = np.array([heard[:, row] @ seconds[row] for row in true]).reshape(len(true), len(heard))
+    correct = together[linear_sum_assignment(together, maximize=True)].sum()
+    return DiarizationScore(
+        missed=float(seconds @ np.maximum(true_count - heard_count, 0)),
+        false_alarm=float(seconds @ np.maximum(heard_count - true_count, 0)),
+        confusion=max(float(seconds @ np.minimum(true_count, heard_count) - correct), 0.0),
+        total=float(seconds @ true_count),
+    )
+
+
+def _talking(turns: Sequence[Turn], edges: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """(speakers, stretches between edges)."""
+    by_speaker = defaultdict(list)
+    for turn in turns:
+        by_speaker[turn.speaker].append(turn)
+    rows = [_covered(Timeline(own), edges) for own in by_speaker.values()]
+    return np.array(rows, dtype=bool).reshape(len(rows), len(edges[1:]))
+
+
+def _covered(timeline: Timeline, edges: NDArray[np.float64]) -> NDArray[np.bool_]:
+    bounds = [edge for span in timeline for edge in (span.start, span.end)]
+    inside: NDArray[np.bool_] = np.searchsorted(bounds, edges[:-1], side="right") % 2 == 1
+    return inside
+
+
+def score_changes(reference: Sequence[Turn], found: Sequence[Turn], *, tolerance: float) -> ChangeScore:
+    """A reported change is right if it falls within `tolerance` seconds of the gap between two true turns."""
+    true, unmatched = _changes(reference), sorted(gap.middle for gap in _changes(found))
+    reported = len(unmatched)
+    for gap in sorted(true, key=lambda gap: gap.end):
+        nearest = bisect_left(unmatched, gap.start - tolerance)
+        if nearest < len(unmatched) and unmatched[nearest] <= gap.end + tolerance:
+            del unmatched[nearest]
+    return ChangeScore(Rate(len(true) - reported + len(unmatched), len(true)), Rate(len(unmatched), reported))
+
+
+def _changes(turns: Sequence[Turn]) -> list[Span]:
+    neighbours = pairwise(sorted(turns, key=lambda turn: turn.start))
+    return [Span(*sorted((one.end, other.start))) for one, other in neighbours if one.speaker != other.speaker]
