@@ -2,6 +2,29 @@
 
 from dataclasses import dataclass
 
+from asrun.core.time import Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Track:
+    """One of a file's audio tracks."""
+
+    number: int
+    """From 1, among the audio tracks, as `--track` takes it."""
+    codec: str
+    channels: int
+    sample_rate: int
+    language: str | None = None
+    title: str | None = None
+    used: bool = False
+
+
+@dataclass(frozen=True)
+class Damage(Span):
+    kind: str
+    """One of gap (sound is missing), corrupt (it would not decode), join (the clock starts afresh; no length)
+    and truncated (the file ends before its header says; lies past the recording's end)."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Media:
@@ -17,3 +40,9 @@ class Media:
     drop_frame: bool = False
     start_time: str | None = None
     """When the recording began: ISO 8601 with its UTC offset."""
+    track: int | None = None
+    """The number of the track that was heard; the first, where two mono tracks make a pair."""
+    tracks: tuple[Track, ...] = ()
+    channels: str | None = None
+    """How the channels were combined: mono, single (one of several), mixed, centre (favoured) or separate."""
+    damage: tuple[Damage, ...] = ()

@@ -1,0 +1,112 @@
+"""Decoding the programme's track to disk, a spool for each channel."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+
+import av
+
+from asrun.audio.container import MediaFile
+from asrun.audio.convert import Block
+from asrun.audio.decode import TrackDecoder, decode_tracks
+from asrun.audio.header import promised_seconds
+from asrun.audio.limits import check_length
+from asrun.audio.measures import Channel, measure
+from asrun.audio.options import AudioOptions
+from asrun.audio.programmes import choose_mono_tracks
+from asrun.audio.spool import Spool
+from asrun.core.audio import SAMPLE_RATE, to_samples
+from asrun.core.errors import InputError
+from asrun.core.media import Damage, Track
+from asrun.core.progress import Progress
+
+_TASK = "Decoding"
+_LEAST_LIVELY_SHARE = 0.05
+_LEAST_TRUNCATION = 0.5
+
+
+@dataclass(frozen=True)
+class Capture:
+    channels: Sequence[Channel]
+    length: int
+    """In samples."""
+    damage: tuple[Damage, ...] = ()
+
+    @property
+    def lively_seconds(self) -> int:
+        return max((channel.lively_seconds for channel in self.channels), default=-1)
+
+    def close(self) -> None:
+        for channel in self.channels:
+            channel.spool.close()
+
+
+def capture_blocks(
+    blocks: Iterable[tuple[int, Block]], spools: ExitStack, progress: Progress, seconds: float | None
+) -> Capture:
+    """Each block comes with the number of its track. `spools` owns the files."""
+    found: dict[tuple[int, str], tuple[int, Spool]] = {}
+    length = 0
+    for track, block in blocks:
+        first = to_samples(block.start)
+        for number, (name, samples) in enumerate(zip(block.names, block.samples, strict=True), 1):
+            if (track, name) not in found:
+                found[track, name] = number, spools.enter_context(closing(Spool()))
+            if samples.any():
+                found[track, name][1].write(first, samples)
+        length = max(length, first + block.samples.shape[1])
+        progress(_TASK, min(length / SAMPLE_RATE, seconds or float("inf")), seconds)
+    channels = [measure(track, number, name, spool, length) for (track, name), (number, spool) in found.items()]
+    progress(_TASK, length / SAMPLE_RATE, length / SAMPLE_RATE)
+    return Capture(channels, length)
+
+
+def capture_programme(
+    media: MediaFile, candidates: list[list[Track]], options: AudioOptions, spools: ExitStack, progress: Progress
+) -> Capture:
+    """The first candidate that is more than tone or silence; failing that, the liveliest."""
+    best = Capture((), 0)
+    for tracks in candidates:
+        capture = _capture_tracks(media, tracks, options, spools, progress)
+        best, beaten = (capture, best) if capture.lively_seconds > best.lively_seconds else (best, capture)
+        beaten.close()
+        if best.lively_seconds > _LEAST_LIVELY_SHARE * best.length / SAMPLE_RATE:
+            break
+    if not best.length:
+        raise InputError(f"{media.name} holds no sound that can be decoded; check that it plays, or copy it again")
+    return best
+
+
+def _capture_tracks(
+    media: MediaFile, tracks: list[Track], options: AudioOptions, spools: ExitStack, progress: Progress
+) -> Capture:
+    with media.container() as container:
+        seconds = max(container.duration or 0, 0) / av.time_base
+        if seconds < media.size:  # With under a byte a second, it is the header that is wrong.
+            check_length(media.name, seconds)
+        decoders = {
+            track.number: TrackDecoder(media.name, container.streams.audio[track.number - 1], SAMPLE_RATE)
+            for track in tracks
+        }
+        blocks = ((tracks[place].number, block) for place, block in decode_tracks(container, [*decoders.values()]))
+        capture = capture_blocks(blocks, spools, progress, seconds or None)
+        if not capture.channels:
+            return capture
+        if len(tracks) > 1:
+            capture = _narrow_mono_tracks(capture, options.channel)
+        decoder = decoders[capture.channels[0].track]
+        damage, end = decoder.damage, decoder.clock.position
+        promised = promised_seconds(media, container, decoder.stream)
+        if end + _LEAST_TRUNCATION < promised < media.size * 1000:
+            damage = [*damage, Damage(end, promised, "truncated")]
+    return replace(capture, damage=tuple(Damage(round(d.start, 3), round(d.end, 3), d.kind) for d in damage))
+
+
+def _narrow_mono_tracks(capture: Capture, wanted_channel: int | None) -> Capture:
+    """Mono tracks count as the channels of one track, so that `--channel` can pick among them."""
+    channels = [replace(channel, number=channel.track) for channel in capture.channels]
+    if wanted_channel is not None:
+        return replace(capture, channels=channels)
+    chosen = choose_mono_tracks(channels, capture.length)
+    replace(capture, channels=[channel for channel in channels if channel not in chosen]).close()
+    return replace(capture, channels=chosen)

@@ -1,0 +1,112 @@
+"""Opening a media file so that FFmpeg reads its bytes and nothing else."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+from asrun.audio.fingerprint import unreadable
+from asrun.audio.riff import surplus_seconds
+from asrun.audio.spool import scratch_file, write_all
+from asrun.core.errors import InputError
+
+_OPTIONS = {
+    # FFmpeg is handed an open file and allowed no protocol, so neither a name nor a playlist can lead it elsewhere.
+    "protocol_whitelist": "none",
+    # In a transport stream the sound may begin well after the picture, and may move to another packet identifier.
+    "probesize": str(64 << 20),
+    "analyzeduration": str(20 * av.time_base),
+    "merge_pmt_versions": "1",
+}
+_PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<MPD")
+
+
+@dataclass(frozen=True)
+class MediaFile:
+    """Bytes that can be read more than once, and what to call them in a message."""
+
+    file: BinaryIO
+    name: str
+
+    @property
+    def size(self) -> int:
+        return os.fstat(self.file.fileno()).st_size
+
+    @contextmanager
+    def container(self) -> Iterator[InputContainer]:
+        """Opened from the start, and known to have an audio track."""
+        if not self.size:
+            raise InputError(f"{self.name} is empty; record or copy it again")
+        try:
+            options = _OPTIONS | {"ignore_length": str(int(surplus_seconds(self.file) > 0))}
+            self.file.seek(0)
+            container = av.open(self.file, "r", container_options=options, metadata_errors="replace")
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise self._not_media() from error
+        with container:
+            if not container.streams.audio:
+                raise InputError(f"{self.name} has no audio track; give a recording with sound")
+            yield container
+
+    def _not_media(self) -> InputError:
+        self.file.seek(0)
+        head = self.file.read(256)
+        if any(mark in head for mark in _PLAYLISTS):
+            return InputError(f"{self.name} is a playlist, which asrun does not follow; give the recordings themselves")
+        if head[4:8] == b"ftyp":
+            return InputError(f"{self.name} is an MP4 or MOV file whose index is missing or damaged; copy it again")
+        return InputError(f"{self.name} is not audio or video, or its header is damaged; check that it plays")
+
+
+@contextmanager
+def open_media(source: Path | BinaryIO) -> Iterator[MediaFile]:
+    if not isinstance(source, Path):
+        with _copied(source, "the piped input") as media:
+            yield media
+        return
+    if source.is_dir():
+        raise InputError(f"{source} is a folder; give a recording")
+    try:
+        file = source.open("rb")
+    except OSError as error:
+        raise unreadable(source, error) from error
+    with file:
+        if file.seekable():
+            yield MediaFile(file, str(source))
+        else:
+            with _copied(file, str(source)) as media:
+                yield media
+
+
+@contextmanager
+def _copied(pipe: BinaryIO, name: str) -> Iterator[MediaFile]:
+    """A pipe goes to disk first, since an MP4's index may come last and a track may need a second look."""
+    with scratch_file() as copy:
+        try:
+            while data := pipe.read(1 << 20):
+                write_all(copy, memoryview(data))
+        except OSError as error:
+            raise unreadable(name, error) from error
+        yield MediaFile(copy, name)
+
+
+@dataclass(frozen=True)
+class Probe:
+    duration: float | None
+    """Seconds, as the header gives or suggests them."""
+
+
+def probe(path: Path) -> Probe | None:
+    """A look at the header alone. None for anything but a file with an audio track."""
+    if not path.is_file():
+        return None
+    try:
+        with open_media(path) as media, media.container() as container:
+            return Probe(container.duration / av.time_base if container.duration else None)
+    except InputError:
+        return None

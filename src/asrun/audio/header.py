@@ -1,0 +1,47 @@
+"""What a header says about picture, timecode and length."""
+
+import re
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from asrun.audio.container import MediaFile
+from asrun.audio.riff import surplus_seconds
+from asrun.core.media import Media
+
+_TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)([:;.])(\d{2,3})")
+_DURATION = re.compile(r"(\d+):(\d\d):(\d\d(?:\.\d+)?)")
+# In others, FFmpeg works the length out from the file's size or its last timestamp.
+_FORMATS_THAT_STATE_LENGTH = {"mov", "mxf", "flac", "aiff", "wav", "matroska"}
+
+
+def describe_picture(container: InputContainer) -> Media:
+    """Cover art is no picture."""
+    videos = [video for video in container.streams.video if Disposition.attached_pic not in video.disposition]
+    rate = (videos[0].guessed_rate or videos[0].average_rate) if videos else None
+    tags = [container.metadata, *(stream.metadata for stream in container.streams)]
+    timecodes = (_TIMECODE.fullmatch(tag.get("timecode") or tag.get("TIMECODE", "")) for tag in tags)
+    timecode = next(filter(None, timecodes), None)
+    return Media(
+        has_video=bool(videos),
+        frame_rate=f"{rate.numerator}/{rate.denominator}" if rate else None,
+        start_timecode=f"{timecode[1]}:{timecode[3]}" if timecode else None,
+        drop_frame=timecode is not None and timecode[2] != ":",
+    )
+
+
+def promised_seconds(media: MediaFile, container: InputContainer, stream: av.AudioStream) -> float:
+    """How long the header says that this track is; 0 where it does not say. Moves the file's position."""
+    form = container.format.name.split(",")[0]
+    seconds = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else 0.0
+    if form == "mp3":  # Only a Xing header can promise more bytes than there are.
+        return seconds if seconds * (stream.bit_rate or 0) / 8 > media.size * 1.02 else 0.0
+    if form == "wav":
+        return seconds - min(surplus_seconds(media.file), 0.0)
+    if form == "matroska":
+        if end := _DURATION.fullmatch(stream.metadata.get("DURATION", "")):
+            start = float((stream.start_time or 0) * (stream.time_base or 0))
+            return int(end[1]) * 3600 + int(end[2]) * 60 + float(end[3]) - start
+        return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+    return seconds if form in _FORMATS_THAT_STATE_LENGTH else 0.0

@@ -1,0 +1,69 @@
+"""Cheap measures that tell a programme from tone, hum, timecode or silence, and talk from other sound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asrun.audio.spool import Spool
+from asrun.core.audio import SAMPLE_RATE, Floats
+
+FRAME = SAMPLE_RATE // 20
+"""50 ms: the power of mains hum, at 50 or at 60 Hz, is the same in every frame."""
+FRAMES_A_SECOND = SAMPLE_RATE // FRAME
+CHUNK = 20 * SAMPLE_RATE
+
+_FLOOR = 1e-11
+_LIVELY_DB = 0.6  # White noise moves 0.2 dB from frame to frame, music about 1.5 and speech 4.
+_TALK_DB = 2.5
+
+
+def levels(samples: Floats) -> Floats:
+    """Decibels of full scale in each whole frame along the last axis, without any DC offset."""
+    frames = samples[..., : samples.shape[-1] // FRAME * FRAME].reshape(*samples.shape[:-1], -1, FRAME)
+    centred = frames - frames.mean(-1, keepdims=True)
+    decibels: Floats = 10 * np.log10(np.vecdot(centred, centred) / FRAME + _FLOOR)
+    return decibels
+
+
+def movement(decibels: Floats) -> Floats:
+    """The median step in level along the last axis, in decibels. The breaks in a line-up tone are too few to count."""
+    steps: Floats = np.median(np.abs(np.diff(decibels)), axis=-1)
+    return steps
+
+
+def is_talk(decibels: Floats) -> bool:
+    """Whether a few seconds rise and fall as syllables do."""
+    return bool(movement(decibels) > _TALK_DB)
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """One channel of one track, decoded, and what a pass over all of it found."""
+
+    track: int
+    number: int
+    name: str
+    spool: Spool
+    lively_seconds: int
+    """In which the level moves, as it does in speech and music."""
+    talk_seconds: int
+    level: float
+    """Decibels of full scale in its loud, lively seconds; minus infinity if there are none."""
+    offset: float
+    """DC."""
+
+
+def measure(track: int, number: int, name: str, spool: Spool, length: int) -> Channel:
+    moves, peaks, total, sounding = [np.zeros(0)], [np.zeros(0)], 0.0, 0
+    whole = -(-length // SAMPLE_RATE) * SAMPLE_RATE
+    for first in range(0, whole, CHUNK):
+        samples = spool.read(first, min(first + CHUNK, whole))
+        seconds = levels(samples).reshape(-1, FRAMES_A_SECOND)
+        moves.append(movement(seconds))
+        peaks.append(seconds.max(1))
+        total += float(samples.sum())
+        sounding += int(np.count_nonzero(samples != 0))
+    move, peak = np.concatenate(moves), np.concatenate(peaks)
+    loud = np.sort(peak[move > _LIVELY_DB])
+    level = float(loud[len(loud) * 3 // 4]) if len(loud) else -np.inf
+    return Channel(track, number, name, spool, len(loud), int(np.sum(move > _TALK_DB)), level, total / max(sounding, 1))

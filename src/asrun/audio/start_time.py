@@ -1,0 +1,57 @@
+"""The time of day at which a recording began. Never the file's modification time, which a copy changes."""
+
+import logging
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from asrun.audio.options import AudioOptions
+
+logger = logging.getLogger(__name__)
+
+_WIDTHS = {"%Y": r"\d{4}", "%j": r"\d{3}", "%z": r"(?:Z|[+-]\d\d:?\d\d)"} | {f"%{code}": r"\d\d" for code in "ymdHIMS"}
+
+
+def find_start_time(options: AudioOptions, file_name: str | None, bwf_tags: Mapping[str, str]) -> str | None:
+    """ISO 8601 with its offset: as the user states it, or else from the file's name, or else from a BWF header."""
+    moment = None
+    if options.start_time is not None:
+        moment = datetime.fromisoformat(options.start_time)
+    elif options.name_pattern is not None and file_name is not None:
+        moment = _from_name(file_name, options.name_pattern)
+    moment = moment or _from_bwf(bwf_tags)
+    if moment is None:
+        return None
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=ZoneInfo(options.time_zone)) if options.time_zone else _local(moment)
+    return moment.isoformat()
+
+
+def _local(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone()
+    except (OSError, OverflowError, ValueError):  # Windows knows no offsets before 1970.
+        return moment.replace(tzinfo=datetime.now().astimezone().tzinfo)
+
+
+def _from_name(name: str, pattern: str) -> datetime | None:
+    """The pattern may match anywhere in the name, though not in the middle of a number."""
+    parts = re.findall("%.|[^%]", pattern)
+    shape = "".join(_WIDTHS.get(part, r"[^\W_]+") if part[0] == "%" else re.escape(part) for part in parts)
+    for match in re.finditer(rf"(?<!\d)(?=({shape})(?!\d))", name):
+        with suppress(ValueError):
+            return datetime.strptime(match[1], pattern)
+    logger.warning("the name %s does not fit the pattern %s, so it gives no start time", name, pattern)
+    return None
+
+
+def _from_bwf(tags: Mapping[str, str]) -> datetime | None:
+    """FFmpeg names OriginationDate "date" and OriginationTime "creation_time". Any separator is allowed."""
+    if "time_reference" not in tags:
+        return None
+    digits = re.sub(r"\D", "", tags.get("date", "") + tags.get("creation_time", ""))
+    with suppress(ValueError):
+        return datetime.strptime(digits, "%Y%m%d%H%M%S") if len(digits) == 14 else None
+    return None
