@@ -1,0 +1,1 @@
+"""How the shipped weights were trained. These scripts need torch; asrun itself does not."""

@@ -1,0 +1,1 @@
+"""Training audio and its augmentation, shared by the recipes."""

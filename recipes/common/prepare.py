@@ -1,0 +1,87 @@
+"""Cut the audio listed in sources.toml into a bank of 16 kHz Opus clips, with a manifest for each kind.
+
+python -m recipes.common.prepare SOURCES BANK
+
+SOURCES holds one folder for each `folder` in the list: the package unpacked, or the repository checked out.
+"""
+
+import argparse
+import json
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+
+from asrun.core.audio import SAMPLE_RATE, Floats, to_samples
+from recipes.common.bank import Row
+
+_BIT_RATES = {"speech": 20_000, "music": 28_000, "noise": 24_000}
+
+
+def decode(path: Path, source: Row) -> Floats:
+    """The file's first `seconds`, after `skip`."""
+    first = to_samples(source.get("skip", 0))
+    last = first + to_samples(source.get("seconds", 600))
+    resampler, blocks, length = av.AudioResampler("flt", "mono", SAMPLE_RATE, frame_size=SAMPLE_RATE), [], 0
+    with av.open(path, format=source.get("format"), options=source.get("options")) as container:
+        for frame in container.decode(audio=0):
+            blocks += resampler.resample(frame)
+            length += frame.samples * SAMPLE_RATE / frame.rate
+            if length > last:
+                break
+    return np.concatenate([block.to_ndarray()[0] for block in blocks + resampler.resample(None)])[first:last]
+
+
+def trimmed(samples: Floats) -> Floats:
+    """With at most 0.2 s of near silence left at either end."""
+    loud = np.flatnonzero(np.abs(samples) >= np.abs(samples).max(initial=0) / 30)
+    return samples[max(loud[0] - to_samples(0.2), 0) : loud[-1] + to_samples(0.2)] if len(loud) else samples
+
+
+def encode(samples: Floats, path: Path, bit_rate: int) -> None:
+    frame = av.AudioFrame.from_ndarray(samples[None] * (0.7 / np.abs(samples).max()), "flt", "mono")
+    frame.rate = SAMPLE_RATE
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libopus", SAMPLE_RATE, {"compression_level": "2"}, layout="mono")
+        stream.bit_rate = bit_rate
+        container.mux(stream.encode(frame) + stream.encode(None))
+
+
+def clips(source: Row, sources: Path, bank: Path) -> Iterator[Row]:
+    """Write the source's clips that the bank lacks, and give a row for each of its clips."""
+    folder = sources / source["folder"]
+    found = {path for pattern in source["files"] for path in folder.glob(pattern)}
+    if not found:
+        raise SystemExit(f"{folder} has none of {source['files']}: unpack {source['origin']} there")
+    wanted = sorted(path for path in found if not any(map(path.match, source.get("except", []))))
+    for path in wanted[:: source.get("every", 1)]:
+        name = "-".join((source["folder"], path.parent.name, path.stem)).replace(" ", "_")
+        clip = bank / source["kind"] / f"{name}.opus"
+        if not clip.exists():
+            samples = trimmed(decode(path, source))
+            if len(samples) < to_samples(0.3) or not samples.any():
+                continue
+            clip.parent.mkdir(parents=True, exist_ok=True)
+            encode(samples, clip, _BIT_RATES[source["kind"]])
+        facts = {"speaker": path.parent.name} if source["kind"] == "speech" else {"vocals": "vocals" in source}
+        yield {"audio": clip.relative_to(bank).as_posix(), **facts}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", type=Path)
+    parser.add_argument("bank", type=Path)
+    arguments = parser.parse_args()
+    manifests = defaultdict(list)
+    for source in tomllib.loads(Path(__file__).with_name("sources.toml").read_text(encoding="utf-8"))["source"]:
+        manifests[source["kind"]] += clips(source, arguments.sources, arguments.bank)
+    for kind, rows in manifests.items():
+        lines = "".join(f"{json.dumps(row)}\n" for row in rows)
+        (arguments.bank / f"{kind}.jsonl").write_text(lines, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
