@@ -1,0 +1,67 @@
+"""A story's title: the phrase near its start that holds most of what sets it apart, in its own words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from math import log
+
+from asrun.core.transcript import Utterance
+from asrun.stories.wording import UNSPACED, Language
+
+WIDEST = 64
+"""In columns: a character of an unspaced script counts as two."""
+_SENTENCES_READ = 6
+_PIECE = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
+_WIDE = re.compile(f"[{UNSPACED}]")
+_STOPS = ",.;:!?…，。；：！？、—–"
+
+
+def term_weights(stories: Sequence[Counter[str]]) -> list[dict[str, float]]:
+    """For each story, the TF-IDF of its terms."""
+    spread = Counter(term for story in stories for term in story)
+    return [
+        {term: (1 + log(count)) * log(1 + len(stories) / spread[term]) for term, count in story.items()}
+        for story in stories
+    ]
+
+
+def choose_title(sentences: Sequence[Utterance], languages: Sequence[Language], weights: Mapping[str, float]) -> str:
+    best, title = -1.0, ""
+    for rank, (sentence, language) in enumerate(zip(sentences[:_SENTENCES_READ], languages, strict=False)):
+        # News puts its point first, and a sentence that leans on another cannot stand alone.
+        standing = 0.7**rank * (0.5 if language.find("continues", sentence.text) else 1)
+        for phrase, wholeness in _phrases(sentence.text, language):
+            merit = standing * wholeness * (0.1 + sum(weights.get(term, 0) for term in set(language.terms(phrase))))
+            if merit > best:
+                best, title = merit, phrase
+    return title[:1].upper() + title[1:]
+
+
+def _phrases(text: str, language: Language) -> Iterator[tuple[str, float]]:
+    """Runs of words that fit, each from the start of a clause, with how cleanly it ends (0 to 1)."""
+    for kind in ("announces", "filler"):
+        found = language.find(kind, text)
+        if found and language.terms(text[found.end() :]) and not language.terms(found[0])[1:]:
+            text = text[found.end() :].lstrip(_STOPS + " ")
+    pieces = _PIECE.findall(text)
+    for first in range(len(pieces)):
+        if first == 0 or pieces[first - 1][-1] in _STOPS:
+            for phrase, wholeness in _endings(pieces[first:], language):
+                yield phrase, wholeness * (0.8 if first else 1)
+
+
+def _endings(pieces: Sequence[str], language: Language) -> Iterator[tuple[str, float]]:
+    phrase = ""
+    for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
+        phrase += piece
+        bare = phrase.strip().rstrip(_STOPS.replace("?", "").replace("？", ""))
+        if len(bare) + len(_WIDE.findall(bare)) > WIDEST:
+            if phrase == piece:
+                yield bare[: WIDEST - 1] + "…", 0.1
+            return
+        if not following or piece[-1] in _STOPS:
+            yield bare, 1.0
+        elif language.find("joins", following) and piece.strip().lower() not in language.function_words:
+            yield bare, 0.85
+        else:
+            yield bare + "…", 0.2 if piece.strip().lower() in language.function_words else 0.45

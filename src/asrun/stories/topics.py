@@ -1,0 +1,77 @@
+"""The best cut of a run of sentences into stories, given their words and the other cues.
+
+A story is taken to draw its words from a Pólya urn: each word that it has used becomes likelier. So a cut costs the
+repetitions that it separates, and pays where the words on either side have nothing in common. The search is exact,
+by dynamic programming over where the latest story began.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from asrun.core.time import Span
+from asrun.stories.cues import Cues
+
+LONGEST_STORY = 1200.0
+_USUAL_SHORTEST = 14.0
+_TOO_SHORT = -5.0
+_URN = 150.0
+"""How many words' worth of weight the language at large has against a story's own words."""
+_UNSEEN_WORDS = 2000
+"""Stands for the language at large, so that a word said twice in a short clip does not count as a common one."""
+_WORDS = 0.7
+"""Words are not independent, so their evidence is discounted."""
+
+
+def find_starts(sentences: Sequence[Span], terms: Sequence[Sequence[str]], cues: Cues) -> list[int]:
+    """The index of each story's first sentence, beginning with 0."""
+    times = np.array([sentence.start for sentence in sentences])
+    urns = _Urns(terms)
+    links = {link.last: link for link in cues.links}
+    # score[i]: the best reading of everything so far in which the current story began with sentence i.
+    score = np.array(cues.starts)
+    began = []
+    for index, sentence in enumerate(sentences):
+        oldest = min(bisect_left(times, sentence.end - LONGEST_STORY), index)
+        open_stories = score[oldest : index + 1]
+        open_stories += _WORDS * urns.draw(index, oldest)
+        if link := links.get(index):
+            open_stories[max(link.first - oldest, 0) :] += link.weight
+        lengths = np.maximum(sentence.end - times[oldest : index + 1], 0.1)
+        brevity = _TOO_SHORT * np.log(np.maximum(_USUAL_SHORTEST / lengths, 1))
+        if oldest == 0 and index + 1 < len(sentences):
+            brevity[0] = max(brevity[0], _TOO_SHORT / 4)  # A greeting may be as short as it likes.
+        ending_here = open_stories + brevity
+        began.append(oldest + int(ending_here.argmax()))
+        score[index + 1 : index + 2] += ending_here.max()
+    starts = [began[-1]]
+    while starts[-1]:
+        starts.append(began[starts[-1] - 1])
+    return starts[::-1]
+
+
+class _Urns:
+    """One urn for each sentence at which the current story may have begun."""
+
+    def __init__(self, terms: Sequence[Sequence[str]]) -> None:
+        self._terms = [list(dict.fromkeys(sentence)) for sentence in terms]
+        self._counts = Counter(term for sentence in self._terms for term in sentence)
+        self._before = np.cumsum([0, *map(len, self._terms)])
+        self._said_in: dict[str, deque[int]] = defaultdict(deque)
+
+    def draw(self, index: int, oldest: int) -> np.ndarray:
+        """For each start from `oldest` to `index`: log P(sentence | story so far) / P(sentence | language at large)."""
+        starts = np.arange(oldest, index + 1)
+        held = self._before[index] - self._before[oldest : index + 1]
+        evidence: np.ndarray = -len(self._terms[index]) * np.log1p(held / _URN)
+        for term in self._terms[index]:
+            said_in = self._said_in[term]
+            while said_in and said_in[0] < oldest:
+                said_in.popleft()
+            if said_in:
+                usual = (self._counts[term] - 1) / (self._before[-1] + _UNSEEN_WORDS)
+                evidence += np.log1p((len(said_in) - np.searchsorted(said_in, starts)) / (_URN * usual))
+            said_in.append(index)
+        return evidence
