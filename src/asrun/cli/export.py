@@ -33,7 +33,7 @@ def export(
             elif owner.resolve() != result.resolve():
                 raise OutputError(f"{result} would get the same files as {owner}; export it to another folder with -o")
             else:
-                report = write_formats(moved(transcript, result.parent, output_dir), output_dir, result.stem, export)
+                report = write_formats(transcript, output_dir, result.stem, export, source=result)
             tell(report)
             failed |= bool(report.errors or report.kept)
         except AsrunError as error:

@@ -19,6 +19,8 @@ class Draft:
     name: str
     """The files' stem, which some formats hold."""
     options: ExportOptions
+    source: tuple[str, Transcript] | None = None
+    """Where the result lies in another folder: the way to it from these files, and what it holds."""
     notes: list[str] = field(default_factory=list)
     """What the user should hear about the files."""
 

@@ -1,16 +1,13 @@
 """A segment's `text` and its `words` say the same thing twice, and a person may have corrected either."""
 
-import re
 import zlib
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from asrun.core.time import Span
 from asrun.core.transcript import Word
-from asrun.formats.subtitles.script import UNSPACED
+from asrun.formats.subtitles.script import TOKEN, UNSPACED
 from asrun.formats.words import spread
-
-_TOKEN = re.compile(rf"\s*(?:{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+)")
 
 
 def checksum(text: str) -> str:
@@ -20,8 +17,8 @@ def checksum(text: str) -> str:
 
 def retimed(text: str, words: Sequence[Word], span: Span) -> tuple[Word, ...]:
     """Words for a corrected text. Those that stand keep their times; new ones share the time of those they replace."""
-    tokens = _TOKEN.findall(text if UNSPACED.match(text) else f" {text}")
-    old = [part for word in words for part in spread(_TOKEN.findall(word.word), word, word.probability)]
+    tokens = TOKEN.findall(text if UNSPACED.match(text) else f" {text}")
+    old = [part for word in words for part in spread(TOKEN.findall(word.word), word, word.probability)]
     return tuple(_aligned(tokens, old, span))
 
 

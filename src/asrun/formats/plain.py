@@ -1,5 +1,7 @@
 """The transcript to read: a paragraph for each turn, under its time and speaker."""
 
+from bisect import bisect_right
+
 from asrun.core.transcript import Transcript, Utterance
 from asrun.formats.clock import clock
 from asrun.formats.draft import Draft
@@ -11,15 +13,16 @@ _PARAGRAPH_PAUSE = 3.0
 def paragraphs(transcript: Transcript, longest: float = 60.0) -> list[Utterance]:
     """Sentences joined until the speaker changes, pauses or has run for `longest` seconds, or a story starts."""
     runs: list[list[Utterance]] = []
-    pending = sorted((story.start for story in transcript.stories or ()), reverse=True)
-    for segment in transcript.segments or ():
+    story_starts = sorted(story.start for story in transcript.stories or ())
+
+    def setting(segment: Utterance) -> tuple[str | None, int | None, int]:
+        return segment.speaker, segment.channel, bisect_right(story_starts, segment.middle)
+
+    for segment in sorted(transcript.segments or (), key=lambda segment: segment.channel or 0):
         run = runs[-1] if runs else []
-        while pending and pending[-1] <= segment.middle:
-            pending.pop()
-            run = []
         if (
             run
-            and (run[0].speaker, run[0].channel) == (segment.speaker, segment.channel)
+            and setting(run[-1]) == setting(segment)
             and segment.start - run[-1].end < _PARAGRAPH_PAUSE
             and segment.start - run[0].start < longest
         ):
@@ -42,5 +45,6 @@ def to_txt(draft: Draft) -> str:
     blocks = []
     for paragraph in paragraphs(draft.transcript):
         speaker = f" {one_line(paragraph.speaker)}:" if paragraph.speaker else ""
-        blocks.append(f"[{clock(paragraph.start)}]{speaker} {one_line(paragraph.text)}\n")
+        channel = f" [channel {paragraph.channel}]" if paragraph.channel else ""
+        blocks.append(f"[{clock(paragraph.start)}]{channel}{speaker} {one_line(paragraph.text)}\n")
     return "\n".join(blocks)

@@ -31,8 +31,9 @@ class NotAResultError(InputError):
 
 def to_document(transcript: Transcript) -> dict[str, Any]:
     """The result as plain dictionaries and lists."""
-    fields = _plain(transcript)
-    head = {"format_version": FORMAT_VERSION} | {key: fields[key] for key in ("duration", "language") if key in fields}
+    fields: dict[str, Any] = _plain(transcript)
+    head: dict[str, Any] = {"format_version": FORMAT_VERSION}
+    head |= {key: fields[key] for key in ("duration", "language") if key in fields}
     if transcript.segments is not None:
         head["text"] = transcript.text
         for number, (segment, entry) in enumerate(zip(transcript.segments, fields["segments"], strict=True)):

@@ -13,7 +13,7 @@ def inert(text: str) -> str:
     return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text
 
 
-def to_csv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
+def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Excel needs the byte-order mark to see UTF-8. Text is always quoted, so a semicolon never splits it."""
     file = io.StringIO()
     csv.writer(file).writerow(header)

@@ -19,7 +19,7 @@ def parse_rate(text: str) -> Fraction:
     if not 1 <= rate <= 1000:
         raise OptionError(f"{text!r} is not a frame rate; give --fps one such as 25, 29.97 or 30000/1001")
     ntsc = Fraction(round(rate) * 1000, 1001)
-    return ntsc if abs(rate - ntsc) < min(0.005, abs(rate - round(rate))) else rate
+    return ntsc if rate != round(rate) and abs(float(rate - ntsc)) < 0.005 else rate
 
 
 def parse_label(text: str) -> Label:

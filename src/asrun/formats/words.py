@@ -19,8 +19,9 @@ def spread(pieces: Sequence[str], span: Span, probability: float = 1.0) -> Itera
     """Share a span among pieces of text, by their lengths."""
     total, done = sum(map(len, pieces)), 0
     for piece in pieces:
-        start, done = done, done + len(piece)
-        yield Word(*(span.start + span.duration * edge / total for edge in (start, done)), piece, probability)
+        start, end = (span.start + span.duration * edge / total for edge in (done, done + len(piece)))
+        yield Word(start, end, piece, probability)
+        done += len(piece)
 
 
 def single_words(words: Iterable[Word]) -> Iterator[Word]:

@@ -12,6 +12,7 @@ from asrun.core.transcript import Transcript
 from asrun.formats import logs, plain, podcast, research, textgrid
 from asrun.formats.draft import Draft
 from asrun.formats.options import SUFFIXES, ExportOptions
+from asrun.formats.page.assemble import to_html
 from asrun.formats.result import to_json
 from asrun.formats.subtitles import srt, stl, ttml, vtt
 
@@ -19,6 +20,7 @@ _RENDERERS: dict[str, Callable[[Draft], str | bytes]] = {
     "json": lambda draft: to_json(draft.transcript),
     "txt": plain.to_txt,
     "srt": srt.to_srt,
+    "html": to_html,
     "vtt": vtt.to_vtt,
     "ttml": ttml.to_ttml,
     "stl": stl.to_stl,
@@ -32,6 +34,7 @@ _RENDERERS: dict[str, Callable[[Draft], str | bytes]] = {
     "log": logs.to_log,
     "cuesheet": logs.to_cuesheet,
 }
+_ONE_CHANNEL_EACH = ("srt", "vtt", "ttml", "stl")
 _DRAWN_FROM = {"rttm": "turns", "chapters": "stories", "cuesheet": "music"}
 
 
@@ -63,25 +66,49 @@ def _render(draft: Draft, format_name: str) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
-def write_formats(transcript: Transcript, folder: Path, stem: str, options: ExportOptions) -> Report:
-    """Write each wanted format that is missing, or all with `overwrite`. The media's path is relative to `folder`."""
+def write_formats(
+    transcript: Transcript, folder: Path, stem: str, options: ExportOptions, source: Path | None = None
+) -> Report:
+    """Write each wanted format that is missing, or all of them with `overwrite`.
+
+    The media's path is relative to `folder`, unless the transcript was read from a `source` file elsewhere.
+    """
     draft = Draft(transcript, stem, options)
-    report = Report(notes=draft.notes)
+    if source:
+        way = None if "json" in options.wanted else relative_path(source, folder)
+        draft = Draft(moved(transcript, source.parent, folder), stem, options, (way, transcript) if way else None)
+    report, channels = Report(notes=draft.notes), _channels(draft)
     for name in options.wanted:
-        if name not in _RENDERERS:
-            continue
-        path = output_path(folder, stem, name)
-        try:
-            content = _render(draft, name)
-            if options.overwrite or not os.path.lexists(path):
-                with atomically(path) as scratch:
-                    scratch.write_bytes(content)
-                report.written.append(path)
-            else:
-                (report.current if _holds(path, content) else report.kept).append(path)
-        except AsrunError as error:
-            report.errors.append(error)
+        for part in channels if name in _ONE_CHANNEL_EACH else [draft]:
+            try:
+                _write(output_path(folder, part.name, name), _render(part, name), options.overwrite, report)
+            except AsrunError as error:
+                report.errors.append(error)
     return report
+
+
+def _channels(draft: Draft) -> list[Draft]:
+    """Unrelated programmes in one recording cannot share a screen, so each gets its own subtitles."""
+    segments = draft.transcript.segments or ()
+    numbers = sorted({segment.channel or 1 for segment in segments})
+    if len(numbers) < 2:
+        return [draft]
+    own = {number: tuple(segment for segment in segments if (segment.channel or 1) == number) for number in numbers}
+    return [
+        replace(
+            draft, name=f"{draft.name}.channel{n}", transcript=replace(draft.transcript, segments=own[n], music=None)
+        )
+        for n in numbers
+    ]
+
+
+def _write(path: Path, content: bytes, overwrite: bool, report: Report) -> None:
+    if overwrite or not os.path.lexists(path):
+        with atomically(path) as scratch:
+            scratch.write_bytes(content)
+        report.written.append(path)
+    else:
+        (report.current if _holds(path, content) else report.kept).append(path)
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -8,10 +8,8 @@ from functools import cache
 
 from rapidfuzz.distance import Levenshtein
 
-from asrun.formats.subtitles.script import UNSPACED
+from asrun.formats.subtitles.script import TOKEN, UNSPACED
 from asrun.metrics.rate import Rate
-
-_WORD = re.compile(rf"{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+")
 
 
 @dataclass(frozen=True)
@@ -28,10 +26,10 @@ def score_words(reference: Sequence[str], heard: str, language: str | None) -> W
     """Compare a text with the reference's sentences. In a script without spaces, each character is a word."""
     normalise = _normaliser(language == "en")
     said_text, heard_text = (" ".join(normalise(text).split()) for text in (" ".join(reference), heard))
-    said_words, heard_words = _WORD.findall(said_text), _WORD.findall(heard_text)
+    said_words, heard_words = _words(said_text), _words(heard_text)
     edits = Levenshtein.editops(said_words, heard_words, score_hint=len(said_words) // 16)
     kinds = Counter(edit.tag for edit in edits)
-    owners = _sentence_of_each(said_words, [_WORD.findall(normalise(sentence)) for sentence in reference])
+    owners = _sentence_of_each(said_words, [_words(normalise(sentence)) for sentence in reference])
     wrong = {owners[min(edit.src_pos, len(owners) - 1)] for edit in edits} if owners else set()
     said_text, heard_text = (re.sub(f" (?={UNSPACED.pattern})", "", text) for text in (said_text, heard_text))
     return WordScore(
@@ -42,6 +40,10 @@ def score_words(reference: Sequence[str], heard: str, language: str | None) -> W
         deletions=kinds["delete"],
         insertions=kinds["insert"],
     )
+
+
+def _words(text: str) -> list[str]:
+    return [token.strip() for token in TOKEN.findall(text)]
 
 
 @cache

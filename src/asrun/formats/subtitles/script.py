@@ -7,6 +7,8 @@ from functools import lru_cache
 KANA, HAN, HANGUL = "\u3040-\u30ff\uff66-\uff9f", "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff", "\uac00-\ud7af"
 UNSPACED = re.compile(f"[{KANA}{HAN}\u3000-\u303f\uff00-\uff65\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 """Chinese, Japanese, Thai, Lao, Burmese and Khmer, which put no space between words."""
+TOKEN = re.compile(rf"\s*(?:{UNSPACED.pattern}|(?:(?!{UNSPACED.pattern})\S)+)")
+"""A word, or one character of those scripts, with the space before it."""
 _EAST_ASIAN = re.compile(f"[{KANA}{HAN}{HANGUL}]")
 _NEVER_FIRST = frozenset(
     ",.;:!?%)]}»”…‥、。，．：；！？％）］｝〉》」』】〕〗・ー〜々ゝゞヽヾぁぃぅぇぉっゃゅょゎゕゖァィゥェォッャュョヮヵヶ"

@@ -1,0 +1,1 @@
+"""The player and editor: one HTML file that works from disk."""

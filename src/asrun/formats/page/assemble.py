@@ -1,0 +1,41 @@
+"""Putting the page's markup, styles and scripts, and a result, into one file."""
+
+import json
+import re
+from functools import cache
+from html import escape
+from importlib.resources import files
+from urllib.parse import quote
+
+from asrun.formats.draft import Draft
+from asrun.formats.result import to_document
+from asrun.formats.subtitles.script import TOKEN, UNSPACED
+
+_SCRIPTS = ("text", "edits", "store", "mp3", "player", "timeline", "transcript", "find", "dialogs", "main")
+
+
+def to_html(draft: Draft) -> str:
+    path, transcript = draft.source or (f"{draft.name}.json", draft.transcript)
+    result = json.dumps(to_document(transcript), ensure_ascii=False, separators=(",", ":"))
+    url = "./" + quote(path, errors="replace")
+    return assemble(result, draft.name, result_url=url, export_url="./", style=draft.options.style)
+
+
+def assemble(result: str, name: str, *, result_url: str, export_url: str, style: str) -> str:
+    """A page for a result's JSON. The URLs say where that file lies, and where corrected formats should go."""
+    settings = {"name": name, "result": result_url, "exports": export_url, "style": style}
+    settings |= {"unspaced": UNSPACED.pattern, "token": TOKEN.pattern}
+    parts = {
+        "title": escape(name),
+        "css": _asset("page.css"),
+        "scripts": "\n".join(_asset(f"{script}.js") for script in _SCRIPTS),
+        # Without "<", no text can close the element that holds it.
+        "settings": json.dumps(settings).replace("<", "\\u003c"),
+        "result": result.replace("<", "\\u003c"),
+    }
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _asset("page.html"))
+
+
+@cache
+def _asset(name: str) -> str:
+    return files("asrun.formats.page").joinpath(name).read_text(encoding="utf-8")

@@ -1,0 +1,151 @@
+"""The SQLite FTS5 index of a folder of results. It lies in the user's cache, so an archive may be read-only."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+from array import array
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+from pathlib import Path
+
+from asrun.core.errors import InputError, OutputError
+from asrun.core.progress import Progress, unwatched
+from asrun.core.transcript import Transcript
+from asrun.formats.clock import milliseconds, time_of_day
+from asrun.formats.words import one_line, single_words
+from asrun.models.store import cache_folder
+from asrun.search.terms import SIGNS, terms
+
+_log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+"""Part of the folder's name, so an index of another version is never opened."""
+OVERLAP_WORDS = 32
+"""A passage is indexed with this many of the following words, so that a phrase may run over its end."""
+WORD_SEPARATOR = "\x1f"
+
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp TEXT, began TEXT, fault TEXT);
+CREATE TABLE IF NOT EXISTS passages (
+    id INTEGER PRIMARY KEY, file INTEGER, start REAL, end REAL, first_day TEXT, last_day TEXT,
+    speaker TEXT, speaker_terms TEXT, story TEXT, own_words INTEGER
+);
+CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
+CREATE TABLE IF NOT EXISTS music (file INTEGER, start REAL, end REAL, title TEXT, title_terms TEXT, story TEXT);
+CREATE INDEX IF NOT EXISTS music_by_file ON music (file, start);
+CREATE VIRTUAL TABLE IF NOT EXISTS speech
+    USING fts5(terms, words UNINDEXED, times UNINDEXED, columnsize = 0, tokenize = "ascii tokenchars '{SIGNS}'");
+"""
+
+
+def index_folder(archive: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(archive.resolve())).hexdigest()[:20]
+    return cache_folder() / "search" / f"{name}-{FORMAT_VERSION}"
+
+
+@contextmanager
+def open_index(archive: Path, progress: Progress = unwatched) -> Iterator[sqlite3.Connection]:
+    """The index, brought up to date with the results that were added, changed or removed."""
+    if not os.path.isdir(archive):  # noqa: PTH112 (unlike Path.is_dir, it never raises)
+        raise InputError(f"{archive} is not a folder; give the phrase first, in quotes, then the folder of results")
+    folder = index_folder(archive)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(folder / "index.sqlite", timeout=120, isolation_level=None)) as database:
+            database.executescript(_SCHEMA)
+            _refresh(database, archive, progress)
+            yield database
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise OutputError(
+            f"cannot use the search index in {folder}: {error}; delete that folder, and see that its disk has room"
+        ) from error
+
+
+def _refresh(database: sqlite3.Connection, archive: Path, progress: Progress) -> None:
+    present = dict(_json_files(os.fsencode(archive), b""))
+    known = dict(database.execute("SELECT path, stamp FROM files"))
+    changed = sorted(path for path in present.keys() | known.keys() if present.get(path) != known.get(path))
+    for done, path in enumerate(changed):
+        progress("Indexing", done, len(changed))
+        with database:  # Each file is whole or absent, whatever interrupts, and whoever else is indexing.
+            database.execute("BEGIN IMMEDIATE")
+            _forget(database, path)
+            if path in present:
+                _add(database, archive, path, present[path])
+    for (fault,) in database.execute("SELECT fault FROM files WHERE fault IS NOT NULL"):
+        _log.warning(f"not searched: {fault}")
+
+
+def _json_files(folder: bytes, prefix: bytes) -> Iterator[tuple[bytes, str]]:
+    """Each file's path in the archive, and a stamp that changes when the file does."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = [entry for entry in listing if not entry.name.startswith(b".")]
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _json_files(entry.path, prefix + entry.name + b"/")
+            elif entry.name.lower().endswith(b".json") and entry.is_file():
+                status = entry.stat()
+                yield prefix + entry.name, f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+    except OSError as error:
+        _log.warning(f"not searched: {os.fsdecode(folder)}: {error.strerror}")
+
+
+def _forget(database: sqlite3.Connection, path: bytes) -> None:
+    for (file,) in database.execute("DELETE FROM files WHERE path = ? RETURNING id", (path,)).fetchall():
+        passages = database.execute("DELETE FROM passages WHERE file = ? RETURNING id", (file,)).fetchall()
+        database.executemany("DELETE FROM speech WHERE rowid = ?", passages)
+        database.execute("DELETE FROM music WHERE file = ?", (file,))
+
+
+def _add(database: sqlite3.Connection, archive: Path, path: bytes, stamp: str) -> None:
+    from asrun.formats.result import NotAResultError, read_result
+
+    transcript, fault = Transcript(duration=0), None
+    try:
+        transcript = read_result(archive / os.fsdecode(path))
+    except NotAResultError:
+        pass
+    except InputError as error:
+        fault = str(error).encode(errors="replace").decode()
+    row = (path, stamp, transcript.media.start_time, fault)
+    file = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+    database.executemany(
+        "INSERT INTO music VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (file, music.start, music.end, music.title, terms(music.title), _story_at(transcript, music.middle))
+            for music in transcript.music or ()
+            if music.title
+        ),
+    )
+    _add_passages(database, file, transcript)
+
+
+def _add_passages(database: sqlite3.Connection, file: int | None, transcript: Transcript) -> None:
+    from asrun.formats.plain import paragraphs
+
+    passages = paragraphs(transcript)
+    own_words = [list(single_words(passage.words)) for passage in passages]
+    for number, (passage, own) in enumerate(zip(passages, own_words, strict=True)):
+        after = range(number + 1, min(number + 1 + OVERLAP_WORDS, len(passages)))
+        following = chain.from_iterable(own_words[n] for n in after if passages[n].channel == passage.channel)
+        words = [*own, *islice(following, OVERLAP_WORDS)]
+        moments = (time_of_day(transcript.media, edge) for edge in (passage.start, passage.end))
+        days = [moment and moment.date().isoformat() for moment in moments]
+        speaker = (passage.speaker, terms(passage.speaker or ""))
+        row = (file, passage.start, passage.end, *days, *speaker, _story_at(transcript, passage.middle), len(own))
+        rowid = database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        texts = [word.word for word in words]
+        times = array("I", (milliseconds(word.start) for word in words)).tobytes()
+        database.execute(
+            "INSERT INTO speech (rowid, terms, words, times) VALUES (?, ?, ?, ?)",
+            (rowid, " ".join(map(terms, texts)), WORD_SEPARATOR.join(texts), times),
+        )
+
+
+def _story_at(transcript: Transcript, time: float) -> str | None:
+    return next((one_line(story.title) for story in transcript.stories or () if story.start <= time < story.end), None)

@@ -1,0 +1,145 @@
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asrun.core.time import Timeline
+from asrun.formats.options import ExportOptions
+from asrun.formats.subtitles.cues import hurried_note, make_cues
+from asrun.formats.subtitles.styles import STYLES
+from tests.formats.samples import BULLETIN, sentence, spoken, transcripts
+
+LONG = (
+    "The council has agreed to spend more on the sea wall after the storms of last winter, although the leader of the"
+    " opposition, Margaret Okafor, said that the money would have been better spent on homes for people who lost theirs."
+)
+
+
+def cues_of(transcript, **options):
+    return make_cues(transcript, ExportOptions(**options), Fraction(25))
+
+
+def lines_of(cues):
+    return [line for cue in cues for line in cue.lines]
+
+
+def letters(text):
+    return "".join(text.split())
+
+
+def full_widths(line):
+    return sum(1 if unicodedata.east_asian_width(character) in "WF" else 0.5 for character in line)
+
+
+@pytest.mark.parametrize("style", STYLES)
+@given(transcripts(), st.none() | st.integers(4, 60), st.none() | st.integers(1, 4))
+def test_no_word_is_lost_and_no_cue_overlaps_or_overflows(style, transcript, width, count):
+    cues = cues_of(transcript, style=style, max_line_width=width, max_line_count=count)
+    for speaker in "ABCDE":
+        said = letters("".join(segment.text for segment in transcript.segments if segment.speaker == speaker))
+        shown = letters("".join(lines_of(cue for cue in cues if cue.speaker == speaker))).replace(f"{speaker}:", "")
+        assert Counter(shown) == Counter(said)
+        talk = [segment for segment in transcript.segments if segment.speaker == speaker]
+        if all(one.end <= other.start for one, other in pairwise(talk)):
+            assert shown == said
+    for cue in cues:
+        assert 0 <= cue.start < cue.end <= cue.start + 7000
+        assert 1 <= len(cue.lines) <= (count or 2)
+        for line in cue.lines:
+            assert line == line.strip() != ""
+            is_latin = full_widths(line) * 2 == len(line)
+            size = (
+                len(line)
+                if is_latin and not any(map("東京のニュースっ한글".__contains__, transcript.text))
+                else full_widths(line)
+            )
+            assert size <= (width or STYLES[style].width)
+    for gap in (after.start - before.end for before, after in pairwise(cues)):
+        assert {"general": gap >= 0, "bbc": gap == 0 or gap >= 1500, "netflix": gap == 80 or gap >= 500}[style]
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_forty_word_sentence_breaks_by_sense(style):
+    transcript = spoken(sentence(LONG, 1))
+    cues = cues_of(transcript, style=style)
+    assert " ".join(lines_of(cues)) == LONG
+    assert not {line.split()[-1] for line in lines_of(cues)} & {"the", "of", "to", "has", "have", "would", "Margaret"}
+    assert any(cue.lines[-1].endswith("winter,") for cue in cues)
+    assert not any(cue.missing_time for cue in cues)
+    assert {cue.start for cue in cues} <= {round(1000 * word.start) for word in transcript.words}
+    assert 0 <= cues[-1].end - 1000 * transcript.words[-1].end <= 500
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "limit"),
+    [
+        ("ja", "今日、東京で「新しいニュース」が発表され、ちょっとした騒ぎになりました。", 13),
+        ("zh", "今天上午，市政府宣布了（新的）交通计划，预计明年开始施工，并在三年内完成全部工程。", 16),
+    ],
+)
+def test_east_asian_lines(language, text, limit):
+    pieces = [*text * 2, " Maria", " Schmidt", *text * 2]
+    lines = lines_of(cues_of(spoken(sentence(pieces, 0, pace=0.3), language=language), style="netflix"))
+    assert len(pieces) > 120
+    assert letters("".join(lines)) == letters("".join(pieces))
+    assert max(map(full_widths if language == "ja" else len, lines)) <= limit
+    assert not {line[0] for line in lines} & set("、。，」）ょっュー")
+    assert not {line[-1] for line in lines} & set("「（")
+    assert any("Maria Schmidt" in line for line in lines)
+    assert sum(line.count(" ") for line in lines) <= 2
+
+
+def test_korean_breaks_at_its_spaces():
+    text = "오늘 서울에서 새로운 교통 계획이 발표되었고 내년부터 공사가 시작될 예정입니다."
+    lines = lines_of(cues_of(spoken(sentence(text, 0), language="ko")))
+    assert " ".join(lines) == text
+    assert max(map(full_widths, lines)) <= 16
+
+
+def test_brief_sentences_share_a_cue_unless_the_speaker_changes():
+    cues = cues_of(spoken(sentence("Yes.", 0, "A"), sentence("Quite so.", 0.4, "A"), sentence("No.", 1.3, "B")))
+    assert [(cue.lines, cue.speaker) for cue in cues] == [(("Yes. Quite so.",), "A"), (("No.",), "B")]
+
+
+def test_a_cue_does_not_hang_over_a_long_pause():
+    first, second = sentence("And the winner is", 0), sentence("Norway.", 5)
+    cues = cues_of(spoken(replace(first, end=second.end, words=first.words + second.words)))
+    assert [(cue.lines, cue.start) for cue in cues] == [(("And the winner is",), 0), (("Norway.",), 5000)]
+
+
+def test_fast_speech_is_reported_and_kept():
+    cues = cues_of(spoken(sentence(LONG, 61, pace=0.15)), style="netflix")
+    assert " ".join(lines_of(cues)) == LONG
+    assert all(cue.missing_time for cue in cues)
+    assert "at 00:01:01, " in next(hurried_note(cues, "netflix"))
+
+
+@pytest.mark.parametrize(
+    ("style", "label"),
+    [("general", "[Music: Evening theme]"), ("bbc", "MUSIC: Evening theme"), ("netflix", '["Evening theme" playing]')],
+)
+def test_only_long_music_without_speech_is_labelled(style, label):
+    labels = [cue for cue in cues_of(BULLETIN, style=style) if not cue.speaker]
+    assert [cue.lines for cue in labels] == [(label,)]
+    assert not Timeline(BULLETIN.segments) & Timeline([replace(BULLETIN.music[0], end=labels[0].end / 1000)])
+
+
+def test_bbc_colours_stay_with_a_person_and_a_shared_one_brings_a_name():
+    order = "ABCDEACEBDA"  # Five people who have each followed every other cannot all differ.
+    cues = cues_of(spoken(*(sentence("So it is.", 2 * n, name) for n, name in enumerate(order))), style="bbc")
+    assert len({(cue.speaker, cue.colour) for cue in cues}) == 5
+    assert cues[0].colour == "white"
+    named = [after.lines[0].startswith(f"{after.speaker}: ") for after in cues[1:]]
+    assert named == [before.colour == after.colour for before, after in pairwise(cues)]
+    assert sum(named) == 1
+
+
+def test_names_on_request():
+    text = " ".join(lines_of(cues_of(BULLETIN, speaker_names=True)))
+    assert text.count("Anna Reyes: ") == 2
+    assert "SPEAKER_01: We expect" in text

@@ -1,0 +1,190 @@
+"""Each subtitle file, read back by ttconv or webvtt-py."""
+
+import html
+import io
+from dataclasses import replace
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import pytest
+import ttconv.imsc.reader
+import ttconv.srt.reader
+import ttconv.stl.reader
+import ttconv.vtt.reader
+import webvtt
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ttconv import model
+from ttconv.stl import iso6937
+from ttconv.stl.config import STLReaderConfiguration
+from ttconv.style_properties import StyleProperties
+from ttconv.time_code import SmpteTimeCode
+
+from asrun.core.errors import OptionError, OutputError
+from asrun.core.media import Media
+from asrun.core.transcript import Transcript
+from asrun.formats.draft import Draft
+from asrun.formats.options import ExportOptions
+from asrun.formats.subtitles.stl import to_stl
+from asrun.formats.subtitles.stl_text import LANGUAGE_CODES, table_for
+from asrun.formats.subtitles.styles import STYLES
+from asrun.formats.timecode import Timecode
+from tests.formats.samples import AWKWARD, AWKWARD_NAME, BULLETIN, exported, sentence, spoken, transcripts
+
+READERS = {
+    "srt": lambda text: ttconv.srt.reader.to_model(io.StringIO(text)),
+    "vtt": lambda text: ttconv.vtt.reader.to_model(io.StringIO(text)),
+    "ttml": lambda text: ttconv.imsc.reader.to_model(ElementTree.ElementTree(ElementTree.fromstring(text))),
+    "stl": lambda data: ttconv.stl.reader.to_model(io.BytesIO(data), STLReaderConfiguration(program_start_tc="TCP")),
+}
+NTSC = Fraction(30000, 1001)
+
+
+def read_back(content, format_name):
+    """Start and end in milliseconds, and the lines."""
+    body = READERS[format_name](content).get_body()
+    cues = []
+    for cue in (node for node in (body.dfs_iterator() if body else ()) if isinstance(node, model.P)):
+        nodes = [node for node in cue.dfs_iterator() if isinstance(node, model.Text | model.Br)]
+        text = "".join("\n" if isinstance(node, model.Br) else node.get_text() for node in nodes)
+        lines = tuple(text.replace("\u2060", "").strip().split("\n"))
+        cues.append((round(1000 * (cue.get_begin() or 0)), round(1000 * cue.get_end()), lines))
+    return cues
+
+
+def cues_of(transcript, **options):
+    return [(cue.start, cue.end, cue.lines) for cue in Draft(transcript, "news", ExportOptions(**options)).cues]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("format_name", ["srt", "vtt", "ttml"])
+@pytest.mark.parametrize("transcript", [BULLETIN, AWKWARD, Transcript(duration=5)], ids=["plain", "markup", "empty"])
+def test_text_formats_read_back_exactly(transcript, format_name, style):
+    assert read_back(exported(transcript, format_name, style=style), format_name) == cues_of(transcript, style=style)
+
+
+def test_webvtt_has_voices_and_marks_hurried_cues():
+    captions = webvtt.from_string(exported(AWKWARD, "vtt"))
+    assert [html.unescape(caption.text) for caption in captions] == ["\n".join(cue[2]) for cue in cues_of(AWKWARD)]
+    assert [html.unescape(captions[n].voice) for n in (1, -1)] == [AWKWARD_NAME, "B C"]
+    hurried = webvtt.from_string(
+        exported(spoken(sentence("far too quick for anybody", 1, pace=0.01), duration=1.1), "vtt")
+    )
+    assert "ms more" in hurried[0].comments[0]
+
+
+def test_ttml_has_what_the_bbc_asks_for():
+    tt, xml, styling = (
+        "{http://www.w3.org/ns/ttml}",
+        "{http://www.w3.org/XML/1998/namespace}",
+        "{http://www.w3.org/ns/ttml#styling}",
+    )
+    root = ElementTree.fromstring(exported(BULLETIN, "ttml", style="bbc"))
+    assert (root.get(f"{xml}lang"), root.get("{http://www.w3.org/ns/ttml#parameter}timeBase")) == ("en", "media")
+    styles = {style.get(f"{xml}id"): style for style in root.iter(f"{tt}style")}
+    cues = list(root.iter(f"{tt}p"))
+    assert len({cue.get(f"{xml}id") for cue in cues} - {None}) == len(cues)
+    assert all(cue.text is None and all(len(part) == 0 and part.tail is None for part in cue) for cue in cues)
+    assert {styles[span.get("style")].get(f"{styling}color") for span in root.iter(f"{tt}span")} == {
+        "#FFFFFF",
+        "#FFFF00",
+    }
+
+
+@settings(max_examples=30)
+@given(transcripts(east_asian=False), st.sampled_from(list(STYLES)), st.none() | st.integers(20, 60), st.integers(1, 4))
+def test_stl_keeps_every_word_within_teletext(transcript, style, width, count):
+    data = exported(transcript, "stl", style=style, max_line_width=width, max_line_count=count)
+    cues = read_back(data, "stl")
+    shown = sorted(character for *_, lines in cues for character in "".join(lines) if character not in " ABCDE:")
+    assert shown == sorted("".join(transcript.text.replace("…", "...").split()))
+    assert (int(data[238:243]), int(data[243:248])) == ((len(data) - 1024) / 128, len(cues))
+    text = b"".join(data[block + 16 : block + 128] for block in range(1024, len(data), 128))
+    assert all(len(row.replace(b"\xc2", b"")) <= 40 for row in text.replace(b"\x8f", b"\x8a").split(b"\x8a"))
+
+
+@pytest.mark.parametrize(
+    ("media", "options", "time_in", "disk_format"),
+    [
+        (Media(frame_rate="25/1", start_timecode="10:00:00:00"), {}, (12, 0, 0, 0), b"STL25.01"),
+        (Media(frame_rate="50/1", start_timecode="10:00:00:48"), {}, (12, 0, 0, 24), b"STL25.01"),
+        (Media(frame_rate="30000/1001", start_timecode="01:00:00:00", drop_frame=True), {}, (3, 0, 0, 0), b"STL30.01"),
+        (Media(frame_rate="25/1"), {"fps": "29.97", "start_timecode": "23:00:00;00"}, (1, 0, 0, 0), b"STL30.01"),
+        (Media(frame_rate="30000/1001", start_timecode="01:00:00:00"), {}, (2, 59, 52, 24), b"STL30.01"),
+        (Media(), {"fps": "29.97ndf"}, (1, 59, 52, 24), b"STL30.01"),
+    ],
+)
+def test_stl_timecode_at_two_hours(media, options, time_in, disk_format):
+    data = exported(spoken(sentence("Two hours in.", 7200), media=media), "stl", **options)
+    assert (data[3:11], tuple(data[1029:1033])) == (disk_format, time_in)
+    assert data[264:272].decode() == "".join(f"{part:02}" for part in time_in)
+
+
+@pytest.mark.parametrize(("fps", "frame"), [("25", 40), ("29.97", 33.4)])
+def test_stl_times_read_back_to_the_frame(fps, frame):
+    transcript = spoken(*(sentence("A few words.", start) for start in (1, 59.9, 600.2, 3599.5, 7199.97, 7260.05)))
+    cues = read_back(exported(transcript, "stl", fps=fps, start_timecode="10:00:00:00"), "stl")
+    for (start, last_frame, lines), wanted in zip(cues, cues_of(transcript), strict=True):
+        assert (start, last_frame + frame) == pytest.approx(wanted[:2], abs=frame / 2 + 1)
+        assert lines == wanted[2]
+
+
+@given(st.integers(0, 24 * 107892 - 1))
+def test_drop_frame_labels_agree_with_ttconv(frame):
+    timecode, theirs = Timecode(NTSC, drop_frame=True), SmpteTimeCode.from_frames(frame, NTSC)
+    label = timecode.label_of(frame)
+    assert label == (theirs.get_hours(), theirs.get_minutes(), theirs.get_seconds(), theirs.get_frames())
+    assert timecode.frame_of(label) == frame
+
+
+def test_an_unknown_rate_is_said_and_an_impossible_timecode_refused():
+    draft = Draft(replace(BULLETIN, media=Media(frame_rate="0/1")), "news", ExportOptions())
+    assert to_stl(draft)[3:11] == b"STL25.01"
+    assert "assumes 25" in draft.notes[0]
+    for fps, timecode in (("25", "10:00:00:25"), ("29.97", "00:01:00;01")):
+        with pytest.raises(OptionError, match="no timecode"):
+            exported(BULLETIN, "stl", fps=fps, start_timecode=timecode)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "plain"),
+    [
+        ("fr", "L’été — « déjà » l’œuvre…", "L'été - « déjà » l'œuvre..."),
+        ("pl", "Zażółć gęślą jaźń", None),
+        ("ro", "Știri din țară", "Ştiri din ţară"),
+        ("ru", "«Добрый вечер» — ещё", '"Добрый вечер" - ещё'),
+        ("el", "Καλησπέρα σας", None),
+        ("he", "ערב טוב", None),
+        ("ar", "مساء الخير", None),
+    ],
+)
+def test_stl_takes_its_table_from_the_language(language, text, plain):
+    data = exported(spoken(sentence(text, 1), language=language), "stl")
+    assert read_back(data, "stl")[0][2] == (plain or text,)
+    assert READERS["stl"](data).get_lang() == language
+
+
+def test_the_tables_agree_with_ttconv():
+    from ttconv.stl.datafile import _LC_BCP47_MAP
+
+    assert all(_LC_BCP47_MAP[b"%02X" % code] == language for language, code in LANGUAGE_CODES.items())
+    characters = table_for("en", "").characters
+    differing = {character for character, code in characters.items() if iso6937.decode(code, "replace")[0] != character}
+    assert differing <= {"Đ"}  # One byte serves for both Đ and Ð.
+
+
+def test_stl_lists_the_characters_that_it_lacks():
+    with pytest.raises(OutputError, match=r"'€' at 00:00:01\.000, '東' at 00:01:01\.000"):
+        exported(spoken(sentence("It costs €5.", 1), sentence("They went to the district of 東 today.", 61)), "stl")
+
+
+def test_stl_header_and_colours():
+    header = {"title": "Café at Six", "publisher": "Harbour {TV}", "country": "GBR", "revision": "3"}
+    data = exported(BULLETIN, "stl", style="bbc", stl_header=header)
+    assert data[:16] == b"850STL25.0110009"
+    assert (data[16:48].decode("cp850").strip(), data[236:238], data[248:256]) == ("Café at Six", b"03", b"00140111")
+    assert data[274:309].decode().strip() == "GBRHarbour {TV}"
+    spans = [node for node in READERS["stl"](data).get_body().dfs_iterator() if isinstance(node, model.Span)]
+    assert {span.get_style(StyleProperties.Color).components[:3] for span in spans} == {(255, 255, 255), (255, 255, 0)}
+    with pytest.raises(OptionError, match="title"):
+        exported(BULLETIN, "stl", stl_header={"title": "Новости"})
