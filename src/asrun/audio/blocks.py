@@ -21,7 +21,7 @@ def read_blocks(path: Path, track: int | None = None) -> Iterator[Block]:
         stream = container.streams.audio[candidates(media.name, container, track)[0][0].number - 1]
         decoder = TrackDecoder(media.name, stream, None)
         written = 0
-        for _, block in decode_tracks(container, [decoder]):
+        for _, block in decode_tracks(media, container, [decoder]):
             first, rate = round(block.start * block.rate), block.rate
             while written < first:
                 silence = np.zeros((len(block.names), min(first - written, rate)), np.float32)

@@ -10,7 +10,7 @@ from asrun.audio.container import MediaFile
 from asrun.audio.convert import Block
 from asrun.audio.decode import TrackDecoder, decode_tracks
 from asrun.audio.header import promised_seconds
-from asrun.audio.limits import check_length
+from asrun.audio.limits import MOST_HOURS, check_length
 from asrun.audio.measures import Channel, measure
 from asrun.audio.options import AudioOptions
 from asrun.audio.programmes import choose_mono_tracks
@@ -31,6 +31,7 @@ class Capture:
     length: int
     """In samples."""
     damage: tuple[Damage, ...] = ()
+    variable_bitrate: bool = False
 
     @property
     def lively_seconds(self) -> int:
@@ -88,18 +89,23 @@ def _capture_tracks(
             track.number: TrackDecoder(media.name, container.streams.audio[track.number - 1], SAMPLE_RATE)
             for track in tracks
         }
-        blocks = ((tracks[place].number, block) for place, block in decode_tracks(container, [*decoders.values()]))
-        capture = capture_blocks(blocks, spools, progress, seconds or None)
+        blocks = decode_tracks(media, container, list(decoders.values()))
+        numbered = ((tracks[place].number, block) for place, block in blocks)
+        capture = capture_blocks(numbered, spools, progress, seconds or None)
         if not capture.channels:
             return capture
         if len(tracks) > 1:
             capture = _narrow_mono_tracks(capture, options.channel)
         decoder = decoders[capture.channels[0].track]
-        damage, end = decoder.damage, decoder.clock.position
-        promised = promised_seconds(media, container, decoder.stream)
-        if end + _LEAST_TRUNCATION < promised < media.size * 1000:
-            damage = [*damage, Damage(end, promised, "truncated")]
-    return replace(capture, damage=tuple(Damage(round(d.start, 3), round(d.end, 3), d.kind) for d in damage))
+        damage = _damage(decoder, promised_seconds(media, container, decoder.stream))
+    return replace(capture, damage=damage, variable_bitrate=decoder.is_variable_mp3)
+
+
+def _damage(decoder: TrackDecoder, promised: float) -> tuple[Damage, ...]:
+    damage, end = list(decoder.clock.damage), decoder.clock.position
+    if max(end, decoder.stamp) + _LEAST_TRUNCATION < promised <= MOST_HOURS * 3600:
+        damage.append(Damage(end, promised, "truncated"))
+    return tuple(Damage(round(each.start, 3), round(each.end, 3), each.kind) for each in damage)
 
 
 def _narrow_mono_tracks(capture: Capture, wanted_channel: int | None) -> Capture:

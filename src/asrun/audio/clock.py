@@ -33,8 +33,10 @@ class Clock(Generic[Frame]):
         self._skipped = 0.0
         self._doubted: deque[tuple[Frame, float, float]] = deque()
         self._doubted_seconds = 0.0
+        self._lost_seconds = 0.0
 
     def add(self, frame: Frame, stamp: float, seconds: float) -> None:
+        self._lost_seconds = 0.0
         if not self._doubted and abs(stamp + self._offset - self.position) <= _TOLERANCE:
             self._place(frame, self.position)
             self.position += seconds
@@ -46,8 +48,9 @@ class Clock(Generic[Frame]):
 
     def lose(self, seconds: float) -> None:
         """Note sound that would not decode."""
-        start = self.position + self._doubted_seconds
+        start = self.position + self._doubted_seconds + self._lost_seconds
         self._report(Damage(start, start + seconds, "corrupt"))
+        self._lost_seconds += seconds
 
     def finish(self) -> None:
         while self._doubted:

@@ -38,12 +38,13 @@ class MediaFile:
         return os.fstat(self.file.fileno()).st_size
 
     @contextmanager
-    def container(self) -> Iterator[InputContainer]:
-        """Opened from the start, and known to have an audio track."""
+    def container(self, first_byte: int = 0) -> Iterator[InputContainer]:
+        """Opened afresh, and known to have an audio track."""
         if not self.size:
             raise InputError(f"{self.name} is empty; record or copy it again")
         try:
-            options = _OPTIONS | {"ignore_length": str(int(surplus_seconds(self.file) > 0))}
+            overruns = surplus_seconds(self.file) > 0
+            options = _OPTIONS | {"ignore_length": str(int(overruns)), "skip_initial_bytes": str(first_byte)}
             self.file.seek(0)
             container = av.open(self.file, "r", container_options=options, metadata_errors="replace")
         except (av.FFmpegError, OSError, ValueError) as error:

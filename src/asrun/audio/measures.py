@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asrun.audio.spool import Spool
 from asrun.core.audio import SAMPLE_RATE, Floats
@@ -13,8 +14,8 @@ FRAMES_A_SECOND = SAMPLE_RATE // FRAME
 CHUNK = 20 * SAMPLE_RATE
 
 _FLOOR = 1e-11
-_LIVELY_DB = 0.6  # White noise moves 0.2 dB from frame to frame, music about 1.5 and speech 4.
-_TALK_DB = 2.5
+_LIVELY_DB = 0.8  # White noise moves 0.2 dB from frame to frame, music about 1.5 and speech 4.
+TALK_DB = 2.5
 
 
 def levels(samples: Floats) -> Floats:
@@ -27,13 +28,23 @@ def levels(samples: Floats) -> Floats:
 
 def movement(decibels: Floats) -> Floats:
     """The median step in level along the last axis, in decibels. The breaks in a line-up tone are too few to count."""
-    steps: Floats = np.median(np.abs(np.diff(decibels)), axis=-1)
-    return steps
+    steps: Floats = np.sort(np.abs(np.diff(decibels)))  # np.median would take 50 ms to import numpy.ma.
+    return steps[..., steps.shape[-1] // 2]
 
 
 def is_talk(decibels: Floats) -> bool:
     """Whether a few seconds rise and fall as syllables do."""
-    return bool(movement(decibels) > _TALK_DB)
+    return bool(movement(decibels) > TALK_DB)
+
+
+def _lively(seconds: Floats) -> NDArray[np.bool_]:
+    """From levels of shape (seconds, frames), which seconds hold five steps in a row of six that move.
+
+    One short word is enough for that. A break in a tone is not, nor is a pip.
+    """
+    audible = np.maximum(seconds, seconds.max(1, keepdims=True) - 40).ravel()
+    moving = np.abs(np.diff(audible, prepend=audible[0])) > _LIVELY_DB
+    return np.asarray((np.convolve(moving, np.ones(6), "same") >= 5).reshape(seconds.shape).any(1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +65,15 @@ class Channel:
 
 
 def measure(track: int, number: int, name: str, spool: Spool, length: int) -> Channel:
-    moves, peaks, total, sounding = [np.zeros(0)], [np.zeros(0)], 0.0, 0
+    peaks, talk, total, sounding = [], 0, 0.0, 0
     whole = -(-length // SAMPLE_RATE) * SAMPLE_RATE
     for first in range(0, whole, CHUNK):
         samples = spool.read(first, min(first + CHUNK, whole))
         seconds = levels(samples).reshape(-1, FRAMES_A_SECOND)
-        moves.append(movement(seconds))
-        peaks.append(seconds.max(1))
+        peaks.append(seconds.max(1)[_lively(seconds)])
+        talk += int(np.sum(movement(seconds) > TALK_DB))
         total += float(samples.sum())
         sounding += int(np.count_nonzero(samples != 0))
-    move, peak = np.concatenate(moves), np.concatenate(peaks)
-    loud = np.sort(peak[move > _LIVELY_DB])
+    loud = np.sort(np.concatenate(peaks))
     level = float(loud[len(loud) * 3 // 4]) if len(loud) else -np.inf
-    return Channel(track, number, name, spool, len(loud), int(np.sum(move > _TALK_DB)), level, total / max(sounding, 1))
+    return Channel(track, number, name, spool, len(loud), talk, level, total / max(sounding, 1))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from asrun.audio.measures import CHUNK, FRAME, FRAMES_A_SECOND, Channel, levels, movement
+from asrun.audio.measures import CHUNK, FRAME, FRAMES_A_SECOND, TALK_DB, Channel, levels, movement
 from asrun.audio.spool import Spool
 from asrun.core.audio import SAMPLE_RATE, Floats
 
@@ -13,6 +13,7 @@ _MARGIN = 3 * SAMPLE_RATE  # More than any decision below looks ahead or back, s
 _CELL = 2 * FRAME
 _OPPOSED_WEIGHT = -0.4  # At -1, whatever the two sides still have in phase would cancel instead.
 _DUCKED_WEIGHT = 0.1
+_LEAST_LEAD_DB, _ABSENT_DB = 1.5, 35.0
 _USUAL_DB, _FAINTEST_DB, _LOUDEST_DB, _MOST_GAIN_DB = -15.0, -35.0, 6.0, 70.0
 _LEAST_OFFSET = 0.1  # Of the loud level.
 _CEILING = 4.0
@@ -88,11 +89,13 @@ def _opposed(one: Floats, other: Floats) -> np.ndarray:
 
 
 def _centre_leads(centre: Floats, around: Floats) -> np.ndarray:
-    """For each cell, whether the centre is more like talk than the rest is, at some time within a second."""
-    decibels = _neighbourhoods(levels(np.stack([centre, around])), FRAMES_A_SECOND // 2)[:, :: _CELL // FRAME]
-    moves, peaks = movement(decibels), decibels.max(-1)
-    leads = (moves[0] > np.maximum(moves[1], 1.5)) & (peaks[0] > peaks[1] - 35)
-    return np.asarray(_neighbourhoods(leads, 10).any(-1))
+    """For each cell: within a second the centre is more like talk than the rest, and it has not given way to talk."""
+    decibels, step = levels(np.stack([centre, around])), _CELL // FRAME
+    second = _neighbourhoods(decibels, FRAMES_A_SECOND // 2)[:, ::step]
+    moves, peaks, now = movement(second), second.max(-1), _neighbourhoods(decibels, 2)[:, ::step].max(-1)
+    leads = (moves[0] > np.maximum(moves[1], _LEAST_LEAD_DB)) & (peaks[0] > peaks[1] - _ABSENT_DB)
+    gives_way = _neighbourhoods(moves[1] > TALK_DB, 5).any(-1) & (now[0] < now[1] - _ABSENT_DB)
+    return np.asarray(_neighbourhoods(leads, 10).any(-1) & ~gives_way)
 
 
 def _neighbourhoods(values: np.ndarray, reach: int) -> np.ndarray:

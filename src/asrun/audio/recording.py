@@ -128,4 +128,5 @@ def _with_choices(media: Media, capture: Capture, groups: Sequence[Sequence[Chan
         tracks=tuple(replace(track, used=track.number in used) for track in media.tracks),
         channels=channels,
         damage=capture.damage,
+        variable_bitrate=capture.variable_bitrate,
     )

@@ -46,3 +46,5 @@ class Media:
     channels: str | None = None
     """How the channels were combined: mono, single (one of several), mixed, centre (favoured) or separate."""
     damage: tuple[Damage, ...] = ()
+    variable_bitrate: bool = False
+    """Set for an MP3 whose bit rate varies, in which players seek only roughly."""
