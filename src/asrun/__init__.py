@@ -1,1 +1,38 @@
-"""asrun: a broadcast transcriber."""
+"""Who said what and when, which music played, and where each story starts.
+
+import asrun
+print(asrun.transcribe("news.mp3").text)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from asrun.core.errors import AsrunError as AsrunError
+    from asrun.core.transcript import Transcript as Transcript
+    from asrun.formats.result import read_result as read_result
+    from asrun.formats.result import to_json as to_json
+    from asrun.pipeline.transcriber import Transcriber as Transcriber
+    from asrun.pipeline.transcriber import transcribe as transcribe
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that the command line starts at once.
+_HOMES = {
+    "AsrunError": "core.errors",
+    "Transcriber": "pipeline.transcriber",
+    "Transcript": "core.transcript",
+    "read_result": "formats.result",
+    "to_json": "formats.result",
+    "transcribe": "pipeline.transcriber",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'asrun' has no attribute {name!r}")
+    return getattr(import_module(f"asrun.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

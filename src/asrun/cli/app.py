@@ -1,10 +1,18 @@
 """The `asrun` command. Heavy libraries are imported inside the commands, so that help is instant."""
 
+import logging
 import sys
+from typing import Annotated
 
 import typer
 
-from asrun.cli.console import complain
+from asrun import __version__
+from asrun.cli import models
+from asrun.cli.console import SayHandler, complain
+from asrun.cli.export import export
+from asrun.cli.score import score
+from asrun.cli.search import search
+from asrun.cli.transcribe import diarize, segment, transcribe
 from asrun.core.errors import AsrunError
 
 app = typer.Typer(
@@ -14,9 +22,26 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+for command in (transcribe, export, segment, diarize, search, score):
+    app.command()(command)
+app.add_typer(models.app, name="models")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"asrun {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
+    logging.getLogger("asrun").addHandler(SayHandler())
     try:
         app(prog_name="asrun")
     except AsrunError as error:

@@ -1,8 +1,10 @@
-"""What the user sees on stderr: messages, errors and progress bars."""
+"""What the user sees on stderr: messages, errors and a progress bar."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rich import progress
 from rich.console import Console
 
 from asrun.core.progress import Progress
@@ -11,31 +13,55 @@ from asrun.core.progress import Progress
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-def say(message: str) -> None:
-    console.print(message)
+class _Bar:
+    """Shows the task that last reported, with its time left."""
+
+    def __init__(self) -> None:
+        self._shown: progress.Progress | None = None
+
+    def show(self, task: str, done: float, total: float | None) -> None:
+        if self._shown is None or self._shown.tasks[0].description != task:
+            self.hide()
+            name = progress.TextColumn("{task.description}", markup=False)
+            columns = (name, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
+            self._shown = progress.Progress(*columns, console=console, transient=True, refresh_per_second=4)
+            self._shown.add_task(task, total=total)
+            self._shown.start()
+        self._shown.update(self._shown.task_ids[0], completed=done, total=total)
+
+    def hide(self) -> None:
+        if self._shown is not None:
+            self._shown.stop()
+            self._shown = None
 
 
-def complain(error: object) -> None:
-    console.print(f"asrun: {error}", style="red")
+_bar = _Bar()
+
+
+def show_progress(task: str, done: float, total: float | None) -> None:
+    if console.is_terminal:
+        _bar.show(task, done, total)
 
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """One bar for each task that reports, with the time left; gone when the block ends."""
-    from rich import progress
+    """The hook that draws the bar, which is gone when the block ends."""
+    try:
+        yield show_progress
+    finally:
+        _bar.hide()
 
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-    )
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
-        tasks: dict[str, progress.TaskID] = {}
 
-        def show(task: str, done: float, total: float | None) -> None:
-            if task not in tasks:
-                tasks[task] = bars.add_task(task, total=total)
-            bars.update(tasks[task], completed=done, total=total)
+def say(message: str, style: str | None = None) -> None:
+    # What follows a message, such as a download, may draw a bar of its own.
+    _bar.hide()
+    console.print(message, style=style)
 
-        yield show
+
+def complain(error: object) -> None:
+    say(f"asrun: {error}", style="red")
+
+
+class SayHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())

@@ -12,6 +12,15 @@ class Word(Span):
     """As in Whisper, with its punctuation, and with a leading space where the script has one."""
     probability: float = 1.0
 
+    @property
+    def letters(self) -> str:
+        """The word without its case, spaces or punctuation."""
+        return "".join(filter(str.isalnum, self.word)).casefold()
+
+    def clipped(self, bounds: Span) -> "Word":
+        inside = self.within(bounds)
+        return Word(inside.start, inside.end, self.word, self.probability)
+
 
 @dataclass(frozen=True)
 class Utterance(Span):

@@ -99,7 +99,7 @@ class ModelStore:
     def _install(self, model: HubModel) -> None:
         staging = self._staging(model)
         downloaded, built = staging / "downloaded", staging / "built"
-        shutil.rmtree(built, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)
         self._check_room(model)
         _log.warning(
             "Downloading %s (%s, %s) once. It will take %s in %s.",
@@ -122,8 +122,7 @@ class ModelStore:
         shutil.rmtree(staging)
 
     def _check_room(self, model: HubModel) -> None:
-        kept = sum(file.stat().st_size for file in self._staging(model).rglob("*") if file.is_file())
-        needed, free = model.download_bytes + model.built_bytes - kept, shutil.disk_usage(self.root).free
+        needed, free = model.download_bytes + model.built_bytes, shutil.disk_usage(self.root).free
         if free < needed:
             raise ModelError(
                 f"fetching {model.name} needs {gigabytes(needed)} in {self.root}, which has {gigabytes(free)}; "
@@ -134,6 +133,8 @@ class ModelStore:
 def _download(model: HubModel, folder: Path) -> None:
     from huggingface_hub import hf_hub_download
 
+    # It warns of each retry, and asks for a token that we do not need.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         for name in model.files:
             hf_hub_download(model.repository, name, revision=model.revision, local_dir=folder, token=False)

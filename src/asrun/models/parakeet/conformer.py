@@ -45,7 +45,7 @@ def conformer_layer(graph: Graph, state: str, weights: Weights) -> str:
 
 def _half_feed_forward(graph: Graph, state: str, weights: Weights) -> str:
     hidden = graph.silu(graph.linear(state, weights["linear1.weight"]))
-    return graph.linear(hidden, weights["linear2.weight"] / 2)
+    return graph.linear(hidden, weights["linear2.weight"] * np.float32(0.5))
 
 
 def _attention(graph: Graph, state: str, weights: Weights) -> str:

@@ -8,6 +8,8 @@ from asrun.models.parakeet import layout
 from asrun.models.parakeet.features import log_mel_features
 from asrun.models.runtime import LazySession
 
+_QUIETEST_PEAK = 0.05
+
 
 class Encoder:
     """Takes windows of up to 40 s, from any number of threads."""
@@ -20,10 +22,16 @@ class Encoder:
     def voice_layers(self, audio: Audio) -> Floats:
         """Shape (8, 80 ms frames, 1024): the lower layers' outputs, kept for as long as `audio` lives."""
         if audio not in self._heard:
-            (self._heard[audio],) = self._lower.run(features=log_mel_features(audio.samples))
+            (self._heard[audio],) = self._lower.run(features=log_mel_features(_audible(audio.samples)))
         return self._heard[audio]
 
     def encode(self, audio: Audio) -> Floats:
         """Shape (80 ms frames, 640): what the joint network takes."""
         (encoded,) = self._upper.run(state=self.voice_layers(audio)[-1])
         return encoded
+
+
+def _audible(samples: Floats) -> Floats:
+    """Very quiet sound raised clear of the features' floor; they ignore level otherwise."""
+    peak = float(abs(samples).max(initial=0))
+    return samples * (_QUIETEST_PEAK / peak) if 1e-9 < peak < _QUIETEST_PEAK else samples

@@ -1,0 +1,34 @@
+"""Flags that several commands share, declared once as the parameters of a function."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+Command = Callable[..., None]
+
+
+def flag_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
+    """A decorator that shows Typer the parameters of `build` in place of a command's keyword-only `name`.
+
+    The command then receives, as `name`, what `build` makes of them.
+    """
+    flags = inspect.signature(build).parameters
+
+    def decorate(command: Command) -> Command:
+        parameters = [
+            parameter
+            for own in inspect.signature(command).parameters.values()
+            for parameter in (flags.values() if own.name == name else [own])
+        ]
+
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            built = build(**{flag: arguments.pop(flag) for flag in flags})
+            command(**arguments, **{name: built})
+
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate

@@ -1,0 +1,52 @@
+"""`asrun models`."""
+
+from typing import Annotated
+
+import typer
+
+from asrun.cli.console import say
+from asrun.cli.stage_flags import ModelDir
+
+app = typer.Typer(help="Prepare for offline use, and see or free the room that models take.", no_args_is_help=True)
+
+
+@app.command()
+def fetch(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME...]", help="Default: all that the default options can need.")
+    ] = None,
+    model_dir: ModelDir = None,
+) -> None:
+    """Download and build models, so that later runs need no network."""
+    from asrun.models.catalogue import DEFAULT_MODELS, model_named
+    from asrun.models.store import ModelStore
+
+    for model in [model_named(name) for name in names] if names else DEFAULT_MODELS:
+        say(f"{model.name} is ready in {ModelStore(model_dir).fetch(model)}")
+
+
+@app.command("list")
+def list_models(model_dir: ModelDir = None) -> None:
+    """Show each model, its size, and whether it is here."""
+    from asrun.models.catalogue import MODELS
+    from asrun.models.store import ModelStore, gigabytes
+
+    store = ModelStore(model_dir)
+    for model in MODELS:
+        state = (
+            f"ready, {gigabytes(model.built_bytes)}"
+            if store.has(model)
+            else f"{gigabytes(model.download_bytes)} to fetch"
+        )
+        print(f"{model.name:<24}{state:<19}{model.repository} ({model.licence})")
+    say(f"Models are stored in {store.root}")
+
+
+@app.command()
+def remove(names: Annotated[list[str], typer.Argument(metavar="NAME...")], model_dir: ModelDir = None) -> None:
+    """Delete models. They are fetched again when next needed."""
+    from asrun.models.catalogue import model_named
+    from asrun.models.store import ModelStore
+
+    for model in [model_named(name) for name in names]:
+        say(f"Removed {model.name}" if ModelStore(model_dir).remove(model) else f"{model.name} was not here")

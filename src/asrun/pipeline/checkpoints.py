@@ -1,0 +1,106 @@
+"""Finished windows on disk: they keep memory flat, and let an interrupted job resume."""
+
+import hashlib
+import json
+import shutil
+import time
+import uuid
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from asrun import __version__
+from asrun.core.audio import Audio, Floats
+from asrun.core.errors import OutputError
+from asrun.core.files import atomically
+from asrun.core.time import Span
+from asrun.core.transcript import Word
+from asrun.models.store import cache_folder
+
+_KEPT_SECONDS = 7 * 24 * 3600
+
+
+class Checkpoints:
+    """Results named by the very samples that they were made from, so a stale one is never taken."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def words(self, audio: Audio, label: str, recognise: Callable[[], Sequence[Word]]) -> tuple[Word, ...]:
+        path = self._path(audio, f"{label}.json")
+        with suppress(OSError, ValueError):
+            return tuple(Word(*fields) for fields in json.loads(path.read_bytes()))
+        words = tuple(recognise())
+        with atomically(path) as scratch:
+            scratch.write_text(json.dumps([astuple(word) for word in words]), encoding="utf-8")
+        return words
+
+    def voices(self, audio: Audio, describe: Callable[[Audio], Floats]) -> Path:
+        path = self._path(audio, "npz")
+        if not zipfile.is_zipfile(path):
+            voices = describe(audio)
+            with atomically(path) as scratch, scratch.open("wb") as file:
+                np.savez(file, voices=voices)
+        return path
+
+    def _path(self, audio: Audio, suffix: str) -> Path:
+        return self._folder / f"{audio.start:.3f}-{hashlib.sha256(audio.samples.tobytes()).hexdigest()[:16]}.{suffix}"
+
+
+@dataclass(frozen=True)
+class SavedVoices(Sequence[tuple[Span, Floats]]):
+    """The diarizer's account of each window, read from disk as it is asked for."""
+
+    files: Sequence[tuple[Span, Path]]
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __getitem__(self, index: int) -> tuple[Span, Floats]:  # type: ignore[override]
+        window, path = self.files[index]
+        with np.load(path) as saved:
+            return window, saved["voices"]
+
+
+@contextmanager
+def checkpoints_for(fingerprint: str | None, options: dict[str, str]) -> Iterator[Checkpoints]:
+    """A job's checkpoints. They outlast it only if it fails, and only for a recording that can be known again."""
+    root = cache_folder() / "unfinished"
+    name = hashlib.sha256(json.dumps([__version__, fingerprint or uuid.uuid4().hex, options]).encode()).hexdigest()
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _forget_old(root)
+        folder, lock = _claim(root / name[:24])
+    except OSError as error:
+        raise OutputError(f"cannot work in {root}: {error.strerror}; make that folder writable") from error
+    finished = False
+    try:
+        yield Checkpoints(folder)
+        finished = True
+    finally:
+        lock.release()
+        if finished or fingerprint is None:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _claim(folder: Path) -> tuple[Path, FileLock]:
+    """Take the folder; or another, if a second job is hearing the same recording now."""
+    folder.mkdir(exist_ok=True)
+    lock = FileLock(folder / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return _claim(folder.with_name(uuid.uuid4().hex))
+    return folder, lock
+
+
+def _forget_old(root: Path) -> None:
+    for folder in root.iterdir():
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(folder)

@@ -1,0 +1,65 @@
+"""Every stage's options together: the one set that the command line and the Python API share."""
+
+import hashlib
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, get_args
+
+from asrun.audio.options import AudioOptions
+from asrun.core.errors import OptionError
+from asrun.recognition.options import RecognitionOptions
+from asrun.separation.options import RemovalOptions
+from asrun.speakers.options import SpeakerOptions
+
+_STAGES = ("audio", "recognition", "separation", "diarization")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    audio: AudioOptions = AudioOptions()
+    recognition: RecognitionOptions = RecognitionOptions()
+    separation: RemovalOptions = RemovalOptions()
+    diarization: SpeakerOptions = SpeakerOptions()
+    threads: int | None = None
+    """None is every core that this process may use."""
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise OptionError(f"cannot work on {self.threads} threads; give at least 1")
+
+    @classmethod
+    def from_keywords(cls, *, threads: int | None = None, **keywords: Any) -> "Options":
+        """Hand each keyword to the stage that has a field of its name. A path may be given as text."""
+        stages, known = {}, ["threads"]
+        for stage in _STAGES:
+            default, chosen = getattr(cls, stage), {}
+            for field in fields(default):
+                known.append(field.name)
+                if (value := keywords.pop(field.name, None)) is not None:
+                    chosen[field.name] = Path(value) if Path in get_args(field.type) else value
+            stages[stage] = type(default)(**chosen)
+        if keywords:
+            raise OptionError(f"there is no option {', '.join(keywords)}; choose from {', '.join(sorted(known))}")
+        return cls(**stages, threads=threads)
+
+    def signature(self) -> dict[str, str]:
+        """The options that shape a result and differ from the defaults, with no absolute path."""
+        chosen = (getattr(self, stage) for stage in _STAGES)
+        return {
+            field.name: _portable(value)
+            for options in chosen
+            for field in fields(options)
+            if (value := getattr(options, field.name)) != field.default and field.name != "model_dir"
+        }
+
+
+def _portable(value: object) -> str:
+    """A folder is known by its name, so that a library may grow; a file also by what it holds."""
+    if not isinstance(value, Path) and not os.path.isdir(str(value)):  # noqa: PTH112
+        return str(value)
+    path = Path(str(value)).resolve()
+    if not path.is_file():
+        return path.name
+    with path.open("rb") as file:
+        return f"{path.name} {hashlib.file_digest(file, 'sha256').hexdigest()[:8]}"

@@ -1,0 +1,104 @@
+"""The Python API: a recording in, a Transcript out."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from asrun.audio.recording import open_recording
+from asrun.core.audio import AudioSource
+from asrun.core.errors import OptionError
+from asrun.core.progress import Progress, unwatched
+from asrun.core.transcript import Music, Transcript
+from asrun.formats.writing import relative_path
+from asrun.pipeline.assemble import with_sentences, with_speakers
+from asrun.pipeline.checkpoints import Checkpoints, checkpoints_for
+from asrun.pipeline.listen import listen
+from asrun.pipeline.options import Options
+from asrun.pipeline.programmes import merge_programmes
+from asrun.pipeline.stages import Stages
+from asrun.pipeline.survey import survey
+from asrun.recognition.windows import join_windows
+
+Source = str | os.PathLike[str] | BinaryIO | NDArray[Any]
+"""A file's path, an open binary file or pipe, or samples whose rate is given as `sample_rate`."""
+
+
+class Transcriber:
+    """Loads each model once, when it is first needed, and keeps nothing of any recording.
+
+    The keywords are the command line's options, such as `speakers=2` or `music="jingles"`.
+    """
+
+    def __init__(self, *, progress: Progress = unwatched, **options: Any) -> None:
+        self.options = Options.from_keywords(**options)
+        self._stages = Stages(self.options, progress)
+        self._progress = progress
+
+    def transcribe(self, source: Source) -> Transcript:
+        """Words, speakers, music and stories."""
+        return self._run(source, self._transcribe)
+
+    def diarize(self, source: Source) -> Transcript:
+        """Who spoke when, without the words."""
+        if self.options.diarization.diarizer == "none":
+            raise OptionError("the diarizer none finds no speakers; choose neural or bic")
+        return self._run(source, self._diarize)
+
+    def segment(self, source: Source) -> Transcript:
+        """Where there is speech and where there is music. Needs no download."""
+        return self._run(source, self._segment)
+
+    def _run(self, source: Source, hear: Callable[[AudioSource, Checkpoints], Transcript]) -> Transcript:
+        opened = Path(source) if isinstance(source, str | os.PathLike) else source
+        signature = self.options.signature()
+        with (
+            threadpool_limits(1, "blas"),  # The budget is spent on windows.
+            open_recording(opened, self.options.audio, self._progress) as recording,
+            checkpoints_for(recording.media.fingerprint, signature) as checkpoints,
+        ):
+            result = merge_programmes([(feed.channel, hear(feed, checkpoints)) for feed in recording.feeds])
+        return replace(
+            result,
+            duration=recording.duration,
+            media=replace(recording.media, path=relative_path(opened, Path()) if isinstance(opened, Path) else None),
+            options=signature,
+            notes=(*recording.notes, *result.notes, *_why_empty(result)),
+        )
+
+    def _transcribe(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
+        stages = self._stages
+        recogniser, diarizer = stages.recogniser, stages.diarizer
+        surveyed = survey(audio, stages, self._progress)
+        heard = listen(surveyed, recogniser, diarizer, checkpoints, stages.budget, self._progress)
+        words = join_windows((window.window, window.words) for window in heard)
+        return with_sentences(with_speakers(surveyed, heard, words, diarizer), words)
+
+    def _diarize(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
+        stages = self._stages
+        diarizer = stages.diarizer
+        surveyed = survey(audio, stages, self._progress)
+        heard = listen(surveyed, None, diarizer, checkpoints, stages.budget, self._progress)
+        return with_speakers(surveyed, heard, (), diarizer)
+
+    def _segment(self, audio: AudioSource, _: Checkpoints) -> Transcript:
+        found = self._stages.segmenter.segment(audio, self._progress)
+        music = tuple(Music(span.start, span.end) for span in found.music)
+        return Transcript(duration=audio.span.end, speech=found.speech.spans, music=music)
+
+
+def transcribe(source: Source, **options: Any) -> Transcript:
+    """Transcribe one recording. For several, a Transcriber loads the models once."""
+    return Transcriber(**options).transcribe(source)
+
+
+def _why_empty(result: Transcript) -> tuple[str, ...]:
+    if not result.speech:
+        return ("No speech was found, only music." if result.music else "No speech was found, and no music.",)
+    if result.segments == () and not result.untranscribed:
+        return ("There seems to be speech, but no word of it could be made out.",)
+    return ()

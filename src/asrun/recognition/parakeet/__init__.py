@@ -1,0 +1,1 @@
+"""Words from Parakeet: decoding its transducer."""

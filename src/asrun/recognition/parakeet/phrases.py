@@ -1,0 +1,67 @@
+"""A reward, inside the search, for spelling out the user's names and terms.
+
+Matching is by letters, so it holds however the network splits a word into pieces. A part of a phrase is paid for in
+advance, which keeps it in the beam, and the payment is taken back if the phrase is not completed.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from asrun.recognition.vocabulary import folded
+
+NATS_A_LETTER = 1.0
+MOST_NATS = 8.0
+UNPAID_LETTERS = 2
+
+
+class Phrases:
+    def __init__(self, phrases: Iterable[str], pieces: Mapping[int, str]) -> None:
+        """`phrases` are folded, and `pieces` gives each token's text."""
+        self.whole = {f" {phrase} " for phrase in phrases}
+        self.beginnings = {phrase[:end] for phrase in self.whole for end in range(len(phrase) + 1)}
+        self.pieces = {token: folded(piece) for token, piece in pieces.items()} if self.whole else {}
+
+
+@dataclass(frozen=True)
+class PhraseState:
+    """Where a text stands among the phrases."""
+
+    phrases: Phrases
+    partial: str = " "
+    """The longest ending of the text with which a phrase begins."""
+    banked: float = 0.0
+    """The reward for phrases that are complete."""
+    paid: float = 0.0
+    """How much of that was for a shorter phrase inside `partial`."""
+
+    @property
+    def reward(self) -> float:
+        return self.banked + max(_worth(self.partial) - self.paid, 0)
+
+    @property
+    def earned(self) -> float:
+        """The reward if the text ends here."""
+        return self._reading(" ").banked
+
+    def then(self, token: int) -> "PhraseState":
+        return self._reading(self.phrases.pieces.get(token, ""))
+
+    def is_carried_on_by(self, token: int) -> bool:
+        return token in self.phrases.pieces and bool(self.then(token).partial.strip())
+
+    def _reading(self, letters: str) -> "PhraseState":
+        partial, banked, paid = self.partial, self.banked, self.paid
+        for letter in letters:
+            if letter == " " and partial.endswith(" "):
+                continue
+            partial += letter
+            while partial and partial not in self.phrases.beginnings:
+                next_word = partial.find(" ", 1)
+                partial, paid = partial[next_word:] if next_word > 0 else "", 0.0
+            if partial in self.phrases.whole:
+                banked, paid = banked + _worth(partial) - paid, _worth(partial)
+        return PhraseState(self.phrases, partial, banked, paid)
+
+
+def _worth(partial: str) -> float:
+    return min(max(len(partial.strip()) - UNPAID_LETTERS, 0) * NATS_A_LETTER, MOST_NATS)

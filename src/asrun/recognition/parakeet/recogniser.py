@@ -1,0 +1,88 @@
+"""Parakeet as a recogniser that loses no speech."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from asrun.core.audio import Audio, Floats
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Word
+from asrun.models.parakeet import layout
+from asrun.models.parakeet.encoder import Encoder
+from asrun.models.parakeet.transducer import Transducer
+from asrun.recognition.parakeet.phrases import Phrases, PhraseState
+from asrun.recognition.parakeet.search import Search, Token
+from asrun.recognition.parakeet.spelling import Spelling
+from asrun.recognition.vocabulary import Vocabulary
+
+_SHORTEST_LOSS = 0.7
+"""Seconds of wordless speech that are worth a second look."""
+_SHORTEST_TO_ENCODE = 1.5
+_OPENING_SECONDS = 1.4
+"""How far into a wordless stretch its first word may begin."""
+_CONVINCING = 0.8
+_PLAUSIBLE = 0.6
+
+
+class ParakeetRecogniser:
+    window_seconds = 20.0
+
+    def __init__(self, folder: Path, encoder: Encoder, vocabulary: Vocabulary) -> None:
+        self._encoder = encoder
+        self._spelling = Spelling(folder / layout.TOKENIZER)
+        self._search = Search(Transducer(folder), PhraseState(Phrases(vocabulary.spellings, self._spelling.pieces)))
+
+    def recognise(self, audio: Audio, speech: Timeline, language: str | None = None) -> tuple[Word, ...]:
+        """Decode once, then go back to each stretch of speech that got no words.
+
+        The network passes over whole sentences, most often where one voice follows another.
+        """
+        encoded = self._encoder.encode(audio)
+        tokens = self._search.likeliest(encoded)
+        words = self._spelling.words(tokens, audio.span)
+        speech = speech.within(audio.span)
+        pending = list((speech - Timeline(words)).at_least(_SHORTEST_LOSS) if words else speech)
+        while pending:
+            lost = pending.pop()
+            if found := self._recover(audio, encoded, tokens, lost, Timeline(words)):
+                words += found
+                pending += Timeline(found).gaps(lost).at_least(_SHORTEST_LOSS)
+        return tuple(sorted(words, key=lambda word: word.start))
+
+    def _recover(
+        self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, taken: Timeline
+    ) -> list[Word]:
+        """The first convincing reading of `lost`, or else the best plausible one."""
+        room = max(taken.gaps(lost.padded(0.2).within(audio.span)), key=lost.overlap)
+        readings: list[list[Word]] = [[]]
+        for reading in self._readings(audio, encoded, tokens, room, alone=not taken):
+            readings.append([word.clipped(room) for word in reading if room.start <= word.middle <= room.end])
+            if _confidence(readings[-1]) >= _CONVINCING:
+                break
+        best = max(readings, key=_confidence)
+        return best if _confidence(best) >= (_PLAUSIBLE if len(best) > 2 or not taken else _CONVINCING) else []
+
+    def _readings(
+        self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, *, alone: bool
+    ) -> Iterator[list[Word]]:
+        """Ways to read a stretch, cheapest first. The encoder has nearly always heard what the decoder passed over."""
+        yield self._insist(audio.span, encoded, tokens, lost)
+        if alone or lost.duration >= _SHORTEST_TO_ENCODE:
+            cut = audio.read(lost.padded(-0.1) if alone else lost)
+            afresh = self._encoder.encode(cut)
+            words = self._spelling.words(self._search.likeliest(afresh), cut.span)
+            yield words or self._insist(cut.span, afresh, (), cut.span)
+
+    def _insist(self, window: Span, encoded: Floats, tokens: Sequence[Token], lost: Span) -> list[Word]:
+        first, latest, last = (
+            min(round((time - window.start) / layout.FRAME_SECONDS), len(encoded))
+            for time in (lost.start, lost.start + _OPENING_SECONDS, lost.end)
+        )
+        before = [token for token in tokens if token.frame < min(latest, last - 1)]
+        return self._spelling.words(
+            self._search.insisting(encoded[:last], range(first, min(latest, last)), before), window
+        )
+
+
+def _confidence(words: Sequence[Word]) -> float:
+    return fmean(word.probability for word in words) if words else 0.0

@@ -1,0 +1,153 @@
+"""Search over a token-and-duration transducer (Xu et al., 2023), taking the likeliest duration at each step.
+
+Ordinary decoding is greedy, since a beam gains nothing there. A beam serves two things: the user's phrases, and
+sentences that were passed over. Once the network has missed a first token, however narrowly, it is sure that nothing
+may start midway, and skips the whole sentence. Insisting on a first token gets the sentence back.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import exp, log
+
+import numpy as np
+
+from asrun.core.audio import Floats
+from asrun.models.parakeet.transducer import Context, Transducer
+from asrun.recognition.parakeet.phrases import PhraseState
+
+_MOST_IN_A_FRAME = 6
+_MOST_BRANCHES = 3
+_TOKENS_OF_CONTEXT = 12
+_PHRASE_BRANCHING = 6.0
+_MOST_PHRASE_BRANCHES = 24
+
+
+@dataclass(frozen=True)
+class Beam:
+    """Scores are in nats."""
+
+    width: int
+    branching: float
+    """Tokens this much less likely than the best are tried too."""
+    reach: float
+    """Hypotheses this far behind the best are kept."""
+    token_reward: float = 0.0
+
+
+GREEDY = Beam(width=4, branching=0, reach=4)
+"""Only the user's phrases make it branch."""
+OPENING = Beam(width=10, branching=3, reach=10)
+WIDE = Beam(width=6, branching=2, reach=7, token_reward=0.7)
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    frame: int
+    frames: int
+    probability: float
+
+
+@dataclass(eq=False)
+class _Text:
+    """Tokens so far. The prediction network reads the last of them only when it must, and only once."""
+
+    ids: tuple[int, ...]
+    phrases: PhraseState
+    before: Context
+    after: Context | None = None
+
+    def context(self, network: Transducer) -> Context:
+        self.after = self.after or network.advance(self.before, self.ids[-1])
+        return self.after
+
+    def then(self, network: Transducer, token: int) -> "_Text":
+        return _Text((*self.ids, token), self.phrases.then(token), self.context(network))
+
+
+@dataclass(frozen=True)
+class _Hypothesis:
+    text: _Text
+    tokens: tuple[Token, ...] = ()
+    frame: int = 0
+    score: float = 0.0
+
+    @property
+    def merit(self) -> float:
+        return self.score + self.text.phrases.reward
+
+
+@dataclass(frozen=True)
+class Search:
+    """Finds tokens in encoder output of shape (frames, width)."""
+
+    network: Transducer
+    phrases: PhraseState
+
+    def likeliest(self, encoded: Floats) -> tuple[Token, ...]:
+        return self._finish(encoded, [_Hypothesis(self._text(()))], GREEDY)
+
+    def insisting(self, encoded: Floats, opening: range, after: Sequence[Token]) -> tuple[Token, ...]:
+        """The likeliest tokens, given that they follow `after` and that the first falls on a frame in `opening`."""
+        text = self._text(after[-_TOKENS_OF_CONTEXT:])
+        openings = [
+            hypothesis
+            for frame in opening
+            for hypothesis in self._continuations(encoded[frame], _Hypothesis(text, frame=frame), OPENING, blank=False)
+        ]
+        return self._finish(encoded, _best(openings, OPENING), WIDE) if openings else ()
+
+    def _text(self, tokens: Sequence[Token]) -> _Text:
+        text = _Text((self.network.blank,), self.phrases, self.network.nothing)
+        for token in tokens:
+            text = text.then(self.network, token.id)
+        return text
+
+    def _finish(self, encoded: Floats, alive: list[_Hypothesis], beam: Beam) -> tuple[Token, ...]:
+        while (frame := min(hypothesis.frame for hypothesis in alive)) < len(encoded):
+            candidates = [hypothesis for hypothesis in alive if hypothesis.frame > frame]
+            for hypothesis in alive:
+                if hypothesis.frame == frame:
+                    candidates += self._continuations(encoded[frame], hypothesis, beam)
+            alive = _best(candidates, beam)
+        return max(alive, key=lambda hypothesis: hypothesis.score + hypothesis.text.phrases.earned).tokens
+
+    def _continuations(self, frame: Floats, past: _Hypothesis, beam: Beam, blank: bool = True) -> Iterator[_Hypothesis]:
+        network = self.network
+        logits, durations = network.score(frame, past.text.context(network))
+        step, top = int(durations.argmax()), logits.max()
+        normaliser = float(top) + log(np.exp(logits - top).sum())
+        stuck = [token.frame for token in past.tokens[-_MOST_IN_A_FRAME:]] == [past.frame] * _MOST_IN_A_FRAME
+        for choice in _choices(logits if blank else logits[: network.blank], past.text.phrases, beam):
+            likelihood = float(logits[choice]) - normaliser
+            if choice == network.blank:
+                yield _Hypothesis(past.text, past.tokens, past.frame + max(step, 1), past.score + likelihood)
+            else:
+                tokens = (*past.tokens, Token(choice, past.frame, step, exp(likelihood)))
+                score = past.score + likelihood + beam.token_reward
+                yield _Hypothesis(past.text.then(network, choice), tokens, past.frame + max(step, stuck), score)
+
+
+def _choices(logits: Floats, state: PhraseState, beam: Beam) -> list[int]:
+    """The likeliest tokens, and those less likely that carry a phrase further."""
+    top = logits.max()
+    near = np.flatnonzero(logits >= top - (_PHRASE_BRANCHING if state.phrases.whole else beam.branching))
+    ranked: list[int] = near[np.argsort(-logits[near])[:_MOST_PHRASE_BRANCHES]].tolist()
+    return [
+        token
+        for rank, token in enumerate(ranked)
+        if (rank < _MOST_BRANCHES and logits[token] >= top - beam.branching) or state.is_carried_on_by(token)
+    ]
+
+
+def _best(candidates: list[_Hypothesis], beam: Beam) -> list[_Hypothesis]:
+    """Pool the alignments of each text under its likeliest one, and keep the leading texts."""
+    if len(candidates) == 1:
+        return candidates
+    pooled: dict[tuple[int, ...], _Hypothesis] = {}
+    for candidate in sorted(candidates, key=lambda hypothesis: -hypothesis.score):
+        leader = pooled.setdefault(candidate.text.ids, candidate)
+        if leader is not candidate:
+            pooled[candidate.text.ids] = replace(leader, score=float(np.logaddexp(leader.score, candidate.score)))
+    ranked = sorted(pooled.values(), key=lambda hypothesis: -hypothesis.merit)
+    return [hypothesis for hypothesis in ranked[: beam.width] if hypothesis.merit >= ranked[0].merit - beam.reach]

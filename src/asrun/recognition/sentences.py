@@ -1,0 +1,44 @@
+"""Where sentences end."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from asrun.core.transcript import Word
+
+_FULL_STOPS = tuple(".?!…。？！؟।۔")
+_CLOSERS = "\"'”’»)」』）"
+_TITLES = re.compile("mrs?|ms|dra?|prof|st|mt|sen|rep|gov|gen|lt|col|sgt|rev|vs|sra?|mme|hr|fr|nr|doç")
+_LONGEST_PAUSE = 2.0
+_LONGEST_SENTENCE = 30.0
+
+
+def split_sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    first = 0
+    for index, word in enumerate(words, 1):
+        if index == len(words) or _ends_sentence(word, words[index]):
+            yield from _shortened(words[first:index])
+            first = index
+
+
+def _ends_sentence(word: Word, following: Word) -> bool:
+    if following.start - word.end > _LONGEST_PAUSE:
+        return True
+    text = word.word.strip().rstrip(_CLOSERS)
+    if not text.endswith(_FULL_STOPS) or following.word.strip()[:1].islower():
+        return False
+    initial = len(text) == 2 and text[0].isupper() and text != "I." and following.start - word.end < 0.4
+    return not (text.endswith(".") and (initial or _TITLES.fullmatch(word.letters)))
+
+
+def _shortened(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    """Speech that got no full stop for too long, cut at its longest pauses."""
+    first = 0
+    while words[-1].end - words[first].start > _LONGEST_SENTENCE and first < len(words) - 1:
+        last = first + 1
+        while last < len(words) - 1 and words[last].end - words[first].start <= _LONGEST_SENTENCE:
+            last += 1
+        candidates = range((first + last + 1) // 2, last + 1)
+        cut = max(candidates, key=lambda index: words[index].start - words[index - 1].end)
+        yield words[first:cut]
+        first = cut
+    yield words[first:]

@@ -1,0 +1,76 @@
+"""Cutting speech into the windows that are recognised one by one, and joining their words again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
+
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Word
+
+_LONGEST_PAUSE = 1.5
+"""A window runs on through a pause up to this long."""
+_MARGIN = 0.2
+_SHORTEST_REST = 3.0
+_IN_A_PAUSE = 0.5
+"""A cut is in a pause if speech is less likely there than this."""
+_OVERLAP = 1.0
+"""Both windows hear this far past a cut that may split a word."""
+_SAME_MOMENT = 0.25
+
+
+class Pauses(Protocol):
+    def confidence(self, span: Span) -> float: ...
+
+    def quietest(self, span: Span) -> float: ...
+
+
+def cut_windows(speech: Timeline, pauses: Pauses, seconds: float, bounds: Span) -> list[Span]:
+    """Windows of at most about `seconds` that cover the speech. Two overlap only where there is no pause to cut in."""
+    windows = []
+    for run in Timeline(speech, bridging=_LONGEST_PAUSE):
+        start = run.start - _MARGIN
+        for cut in _cuts(run, pauses, seconds):
+            before, after = (speech.within(side).spans for side in (Span(start, cut), Span(cut, run.end)))
+            overlap = 0 if pauses.confidence(Span(cut, cut).padded(0.04)) < _IN_A_PAUSE else _OVERLAP
+            if before:
+                windows.append(Span(start, min(before[-1].end + _MARGIN, cut) + overlap))
+            start = max(after[0].start - _MARGIN, cut) - overlap
+        windows.append(Span(start, run.end + _MARGIN))
+    return [window.within(bounds) for window in windows]
+
+
+def _cuts(run: Span, pauses: Pauses, seconds: float) -> Iterator[float]:
+    cut = run.start
+    while run.end - cut > seconds:
+        cut = pauses.quietest(Span(cut + seconds / 2, min(cut + seconds, run.end - _SHORTEST_REST)))
+        yield cut
+
+
+def join_windows(windows: Iterable[tuple[Span, Sequence[Word]]]) -> list[Word]:
+    """The words of windows in order of time, each word once."""
+    joined: list[Word] = []
+    heard_until = float("-inf")
+    for window, words in windows:
+        if window.start < heard_until:
+            shared = Span(window.start, heard_until)
+            handover = _agreed_word(joined, words, shared)
+            ends, begins = (word.start for word in handover) if handover else (shared.middle, shared.middle)
+            while joined and joined[-1].start >= ends:
+                joined.pop()
+            words = [word for word in words if word.start >= begins]
+        if joined and words and joined[-1].end > words[0].start:
+            joined[-1] = joined[-1].clipped(Span(0, words[0].start))
+        joined += words
+        heard_until = window.end
+    return joined
+
+
+def _agreed_word(earlier: Sequence[Word], later: Sequence[Word], shared: Span) -> tuple[Word, Word] | None:
+    """The word nearest the middle of an overlap that both windows heard at the same moment."""
+    pairs = [
+        (old, new)
+        for new in later
+        if new.start < shared.end
+        for old in earlier[-20:]
+        if abs(old.start - new.start) < _SAME_MOMENT and old.letters == new.letters
+    ]
+    return min(pairs, key=lambda p: abs(p[1].middle - shared.middle) + 3 * abs(p[0].start - p[1].start), default=None)
