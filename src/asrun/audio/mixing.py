@@ -95,7 +95,10 @@ def _centre_leads(centre: Floats, around: Floats) -> np.ndarray:
     moves, peaks, now = movement(second), second.max(-1), _neighbourhoods(decibels, 2)[:, ::step].max(-1)
     leads = (moves[0] > np.maximum(moves[1], _LEAST_LEAD_DB)) & (peaks[0] > peaks[1] - _ABSENT_DB)
     gives_way = _neighbourhoods(moves[1] > TALK_DB, 5).any(-1) & (now[0] < now[1] - _ABSENT_DB)
-    return np.asarray(_neighbourhoods(leads, 10).any(-1) & ~gives_way)
+    unused = _neighbourhoods(~centre.reshape(-1, _CELL).any(1), 10)  # As before or after a change of layout.
+    return np.asarray(
+        _neighbourhoods(leads, 10).any(-1) & ~gives_way & ~unused[:, :11].all(-1) & ~unused[:, 10:].all(-1)
+    )
 
 
 def _neighbourhoods(values: np.ndarray, reach: int) -> np.ndarray:
