@@ -1,27 +1,26 @@
 """Naming the music in a recording, and planning its removal from under the speech."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from asrun.core.audio import Audio, AudioSource
+from asrun.core.audio import AudioSource
 from asrun.core.progress import Progress, unwatched
-from asrun.core.time import Span, Timeline
-from asrun.core.transcript import Music, Removal
+from asrun.core.time import Timeline
+from asrun.separation.dictionaries import learn_dictionary
+from asrun.separation.library import Library
 from asrun.separation.options import RemovalOptions
+from asrun.separation.plan import Plan
+from asrun.separation.plays import find_plays
+from asrun.separation.steps import Resources
 
-
-@dataclass(frozen=True)
-class Plan:
-    audio: AudioSource
-    overlap: Timeline
-    music: tuple[Music, ...]
-
-    def clean(self, span: Span) -> tuple[Audio, tuple[Removal, ...]]:
-        left_in = tuple(Removal(part.start, part.end, "none") for part in self.overlap.within(span))
-        return self.audio.read(span), left_in
+__all__ = ["MusicRemover", "Plan"]
 
 
 class MusicRemover:
+    """Holds the indexed library and any dictionaries, and no recording's state.
+
+    `find_speech` is asked about whatever is about to be subtracted, so that recorded words are never taken for music.
+    """
+
     def __init__(
         self,
         options: RemovalOptions,
@@ -29,7 +28,17 @@ class MusicRemover:
         find_speech: Callable[[AudioSource], Timeline],
         progress: Progress = unwatched,
     ) -> None:
-        self._options = options
+        self._threads = threads
+        self._resources = Resources(
+            options.removal,
+            find_speech,
+            Library(options.music, threads, progress) if options.music else None,
+            learn_dictionary(options.nmf_speech) if options.nmf_speech else None,
+            learn_dictionary(options.nmf_music) if options.nmf_music else None,
+        )
 
     def survey(self, audio: AudioSource, speech: Timeline, music: Timeline, progress: Progress = unwatched) -> Plan:
-        return Plan(audio, speech & music, tuple(Music(span.start, span.end) for span in music))
+        """The library is looked for everywhere, since `music` may lack quiet beds and short stings."""
+        library = self._resources.library
+        plays = find_plays(audio, library, self._threads, progress) if library else []
+        return Plan(self._resources, audio, speech, music, plays)

@@ -1,0 +1,71 @@
+"""An invertible short-time Fourier transform in single precision, whose frames may lie between samples."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import fft
+
+from asrun.core.audio import SAMPLE_RATE, AudioSource, Floats, to_samples
+from asrun.core.time import Span
+
+Spectra = NDArray[np.complex64]
+Times = NDArray[np.floating]
+
+
+@cache
+def _window(size: int, peaked: bool = False) -> Floats:
+    """A periodic Hann window if peaked; otherwise its square root, whose squares overlap to one."""
+    return (np.sin(np.pi * np.arange(size) / size) ** (2 if peaked else 1)).astype(np.float32)
+
+
+def frame_times(span: Span, size: int) -> Times:
+    """The centres of the half-overlapping frames from which `istft` rebuilds `span`. `size` is even."""
+    first, last, hop = to_samples(span.start), to_samples(span.end), size // 2
+    return np.arange(first, last + hop, hop) / SAMPLE_RATE
+
+
+def spectra_at(audio: AudioSource, times: Times, size: int, *, peaked: bool = False) -> Spectra:
+    """Shape (len(times), size // 2 + 1): frames centred on rising times. Beyond its ends the audio is silence."""
+    exact = times * SAMPLE_RATE - size // 2
+    starts = np.rint(exact).astype(np.int64)
+    samples = np.zeros(starts[-1] - starts[0] + size, np.float32)
+    heard = audio.read(Span(int(starts[0]) / SAMPLE_RATE, int(starts[-1] + size) / SAMPLE_RATE))
+    samples[max(to_samples(heard.start) - starts[0], 0) :][: len(heard.samples)] = heard.samples
+    frames = sliding_window_view(samples, size)[starts - starts[0]]
+    frames *= _window(size, peaked)
+    spectra: Spectra = fft.rfft(frames)
+    if np.abs(exact - starts).max() > 1e-3:
+        spectra *= phasors(exact - starts, np.arange(size // 2 + 1) / size)
+    return spectra
+
+
+def phasors(delays: Times, frequencies: NDArray[np.floating]) -> Spectra:
+    """Shape (delays, frequencies): the factors that bring a sound forward by each delay, in reciprocal units."""
+    angles = np.outer(delays.astype(np.float32), (2 * np.pi * frequencies).astype(np.float32))
+    result = np.empty(angles.shape, np.complex64)
+    result.real, result.imag = np.cos(angles), np.sin(angles)  # Many times quicker than a complex exponential.
+    return result
+
+
+def istft(spectra: Spectra, length: int) -> Floats:
+    """The first `length` samples of the span whose `frame_times` gave these spectra."""
+    hop = spectra.shape[1] - 1
+    frames: Floats = fft.irfft(spectra) * _window(2 * hop)
+    return (frames[:-1, hop:] + frames[1:, :hop]).ravel()[:length]
+
+
+def power(spectra: Spectra) -> Floats:
+    return np.square(np.abs(spectra))
+
+
+def smooth(values: np.ndarray, passes: int) -> np.ndarray:
+    """Weights of 1/4, 1/2, 1/4 along the first axis, `passes` times over."""
+    for _ in range(passes):
+        quarter, values = values * np.float32(0.25), values * np.float32(0.5)
+        values[1:] += quarter[:-1]
+        values[:-1] += quarter[1:]
+        values[0] += quarter[0]
+        values[-1] += quarter[-1]
+    return values

@@ -1,0 +1,86 @@
+"""A sorted table of landmarks, and the vote that tells where a sound lies in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from asrun.dsp.stft import Times
+from asrun.separation.landmarks import STEP, Integers, Landmarks, expand, frames_of
+
+# An entry is one integer: the hash, then the source's number, then the frame.
+_SOURCE_BITS, _FRAME_BITS = 17, 24
+_PLACE_BITS = _SOURCE_BITS + _FRAME_BITS
+MAX_SOURCES = 2**_SOURCE_BITS
+_COMMON = 400  # A hash with more entries than this, such as a line-up tone's, tells nothing and costs much.
+_MAX_CANDIDATES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A guess that a source is heard in the recording."""
+
+    source: int
+    lead: float
+    """Seconds to add to a time in the recording to get the time in the source; good to about 50 ms."""
+    peaks: Integers
+    """The recording's peaks that voted for it, in order."""
+
+    @property
+    def times(self) -> Times:
+        return frames_of(self.peaks) * STEP
+
+
+def entries_of(landmarks: Landmarks) -> Integers:
+    """One source's landmarks as entries that lack only its number."""
+    return landmarks.hashes << _PLACE_BITS | landmarks.frames
+
+
+def build_index(sources: Iterable[Integers]) -> Integers:
+    """The table for these sources' entries, which are numbered from 0."""
+    table = np.concatenate([entries | number << _FRAME_BITS for number, entries in enumerate(sources)])
+    table.sort()
+    return table
+
+
+def look_up(table: Integers, query: Landmarks, min_votes: int) -> list[Candidate]:
+    """The sources and offsets on which at least `min_votes` of the query's peaks agree, best first."""
+    order = np.argsort(query.hashes)  # In order, the searches touch far fewer pages of a large table.
+    hashes, peaks = query.hashes[order], query.peaks[order]
+    starts, stops = (np.searchsorted(table, bound << _PLACE_BITS) for bound in (hashes, hashes + 1))
+    askers, rows = expand(starts, np.where(stops - starts > _COMMON, starts, stops))
+    if not len(rows):
+        return []
+    voters = peaks[askers]
+    last = frames_of(voters).max()
+    # Where the query's last frame would lie in the source: never negative, and the same all along a true match.
+    places = (table[rows] & (2**_PLACE_BITS - 1)) + (last - frames_of(voters))
+    origin = voters.min()
+    bits = int(voters.max() - origin).bit_length()
+    ballots = np.sort(places << bits | voters - origin)
+    ballots = ballots[np.diff(ballots, prepend=-1) > 0]
+    places, voters = ballots >> bits, (ballots & (2**bits - 1)) + origin
+
+    candidates = []
+    for start, stop in _crowds(places, min_votes):
+        source, frame = divmod(int(places[start]), 2**_FRAME_BITS)
+        lead = (frame + np.mean(places[start:stop] - places[start]) - last) * STEP
+        agreeing = np.unique(voters[start:stop])
+        if len(agreeing) >= min_votes:
+            candidates.append(Candidate(source, float(lead), agreeing))
+    return sorted(candidates, key=lambda candidate: -len(candidate.peaks))
+
+
+def _crowds(places: Integers, min_votes: int) -> list[tuple[int, int]]:
+    """The fullest runs of sorted `places` that span two neighbouring values, as a true offset falls between frames."""
+    starts = np.flatnonzero(places[min_votes - 1 :] - places[: max(len(places) - min_votes + 1, 0)] <= 1)
+    starts = starts[np.diff(places[starts], prepend=-1) > 0]
+    stops = np.searchsorted(places, places[starts] + 2)
+    crowds = []
+    taken: set[int] = set()
+    for best in np.argsort(starts - stops, kind="stable")[:_MAX_CANDIDATES]:
+        place = int(places[starts[best]])
+        if place not in taken:
+            taken.update((place - 1, place + 1))
+            crowds.append((int(starts[best]), int(stops[best])))
+    return crowds

@@ -1,0 +1,146 @@
+"""A folder of the station's music, indexed once in the user's cache, and again only where files change."""
+
+import hashlib
+import logging
+import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from asrun.audio.container import probe
+from asrun.audio.recording import load_audio
+from asrun.core.audio import Audio
+from asrun.core.errors import InputError
+from asrun.core.files import atomically
+from asrun.core.progress import Progress, unwatched
+from asrun.models.store import cache_folder
+from asrun.separation.index import MAX_SOURCES, Candidate, build_index, entries_of, look_up
+from asrun.separation.landmarks import Integers, Landmarks, find_landmarks
+
+_log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+MAX_TRACK_SECONDS = 3600
+_STING_SECONDS = 5.0  # A track this short keeps more of its peaks, to have enough for a vote.
+_HELD_SECONDS = 1800.0  # Of decoded tracks, 115 MB.
+_MIN_VOTES, _SMALL_INDEX = 6, 250_000
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Everything in `folder` and below it, in order, but for folders and hidden files."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if not path.is_dir() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+def report_skipped(error: InputError) -> None:
+    _log.warning("Skipped a file: %s", error)
+
+
+class Library:
+    """Tracks are numbered in the order of their paths. Safe to use from several threads."""
+
+    def __init__(self, folder: Path, threads: int = 1, progress: Progress = unwatched) -> None:
+        if not folder.is_dir():
+            raise InputError(f"the music library {folder} is not a folder; give a folder of audio files")
+        files = files_in(folder)
+        if len(files) > MAX_SOURCES:
+            raise InputError(f"{folder} holds over {MAX_SOURCES:,} files; give a folder with only the station's music")
+        cache = cache_folder() / "music" / f"v{FORMAT_VERSION}-{_digest(str(folder.resolve()))}"
+        indexed = _index_tracks(files, cache, threads, progress)
+        if not indexed:
+            raise InputError(f"the music library {folder} holds no readable audio; add some, or leave out --music")
+        self.paths = tuple(indexed)
+        self._table = _open_table(list(indexed.values()), cache)
+        self._held: dict[int, Audio] = {}
+        self._holding = threading.Lock()
+
+    def title(self, track: int) -> str:
+        return self.paths[track].stem
+
+    def look_up(self, query: Landmarks) -> list[Candidate]:
+        # Chance votes grow with the library, and each wrong candidate costs the decoding of a track.
+        needed = _MIN_VOTES + round(0.8 * math.log2(max(len(self._table) / _SMALL_INDEX, 1)))
+        return look_up(self._table, query, needed)
+
+    def audio(self, track: int) -> Audio:
+        """The track, decoded on first use and kept while it is among the most recently used."""
+        with self._holding:
+            audio = self._held.pop(track) if track in self._held else load_audio(self.paths[track])
+            self._held[track] = audio
+            while len(self._held) > 2 and sum(held.span.duration for held in self._held.values()) > _HELD_SECONDS:
+                del self._held[next(iter(self._held))]
+            return audio
+
+
+def _index_tracks(files: list[Path], cache: Path, threads: int, progress: Progress) -> dict[Path, Path]:
+    """Each readable track, with the file in the cache that holds its entries."""
+    stored = {path: cache / f"{_version(path)}.npy" for path in files}
+    new = [path for path in files if not _is_intact(stored[path])]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        jobs = [pool.submit(_index_track, path, stored[path]) for path in new]
+        for done, (path, job) in enumerate(zip(new, jobs, strict=True), 1):
+            try:
+                job.result()
+            except InputError as error:
+                report_skipped(error)
+                del stored[path]
+            progress("Indexing the music library", done, len(new))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return stored
+
+
+def _index_track(path: Path, destination: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} is not a regular file; remove it, or put the audio in its place")
+    if (found := probe(path)) and (found.duration or 0) > MAX_TRACK_SECONDS:
+        raise InputError(f"{path} lasts over {MAX_TRACK_SECONDS // 60} minutes; cut it into tracks")
+    audio = load_audio(path)
+    entries = entries_of(find_landmarks(audio, audio.span, dense=audio.span.duration < _STING_SECONDS))
+    if not len(entries):
+        raise InputError(f"{path} is silent, or too short to be recognised; remove it")
+    _save(entries, destination)
+
+
+def _open_table(tracks: list[Path], cache: Path) -> Integers:
+    """The whole library's index, mapped from disk so that only the parts that are searched take memory."""
+    table = cache / f"all-{_digest(*(track.name for track in tracks))}.npy"
+    if not _is_intact(table):
+        _save(build_index(np.load(track) for track in tracks), table)
+        for stale in set(cache.glob("*.npy")) - {table, *tracks}:
+            with suppress(OSError):  # Windows keeps a file that another run has mapped.
+                stale.unlink()
+    return np.asarray(np.load(table, mmap_mode="r"))
+
+
+def _is_intact(stored: Path) -> bool:
+    try:
+        np.load(stored, mmap_mode="r")
+    except (OSError, ValueError, EOFError):
+        return False
+    return True
+
+
+def _save(values: Integers, path: Path) -> None:
+    with atomically(path) as scratch, scratch.open("wb") as file:
+        np.save(file, values)
+
+
+def _version(path: Path) -> str:
+    """A name that changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "unreadable"
+    return _digest(str(path.resolve()), str(status.st_size), str(status.st_mtime_ns), str(status.st_ctime_ns))
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]

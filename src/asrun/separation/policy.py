@@ -1,0 +1,44 @@
+"""When removing music is worth it. Faint music costs a recogniser nothing, and every removal leaves some trace."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from asrun.core.audio import Audio, to_samples
+from asrun.core.time import Timeline
+
+CANCELLED = -10.0
+"""dB. A subtraction that leaves more of a track than this does less good than a mask."""
+_FRAME = to_samples(0.05)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each method is used only where the music is less than this many dB below the speech."""
+
+    track: float
+    repeats: float
+    nmf: float
+    floor: float
+    """Repeats are not even looked for where the pauses are this far below the whole."""
+
+
+FOR_RECOGNITION = Limits(track=12.0, repeats=7.0, nmf=4.0, floor=14.0)
+WHEREVER_POSSIBLE = Limits(track=math.inf, repeats=math.inf, nmf=math.inf, floor=math.inf)
+
+
+def music_below_speech(mixture: Audio, music: Audio, speech: Timeline) -> float:
+    """dB by which the rest of the mixture exceeds this estimate of its music, while there is speech."""
+    taken = left = 0.0
+    for span in speech:
+        part = music.read(span).samples
+        taken += float(np.square(part).sum())
+        left += float(np.square(mixture.read(span).samples - part).sum())
+    return 10 * math.log10((left + 1e-12) / taken) if taken else math.inf
+
+
+def floor_below_speech(mixture: Audio) -> float:
+    """dB by which the quietest fifth of the mixture lies under its mean: a cheap bound on how loud a bed can be."""
+    powers = np.square(mixture.samples[: len(mixture.samples) // _FRAME * _FRAME]).reshape(-1, _FRAME).mean(axis=1)
+    return 10 * math.log10((float(powers.mean()) + 1e-12) / (float(np.quantile(powers, 0.2)) + 1e-12))

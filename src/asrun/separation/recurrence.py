@@ -1,0 +1,74 @@
+"""Finding where a stretch of music is heard again in the same recording: a later play, or another pass of a loop."""
+
+import threading
+from bisect import bisect_right
+from functools import lru_cache
+
+import numpy as np
+
+from asrun.core.audio import AudioSource
+from asrun.core.time import Span, Timeline
+from asrun.dsp.stft import frame_times, spectra_at
+from asrun.separation.alignment import FRAME, HEARD, Repeat, busiest, follow, inside, lock, shifted, stretches
+from asrun.separation.index import build_index, entries_of, look_up
+from asrun.separation.landmarks import Integers, find_landmarks, split
+
+_CHAPTER_SECONDS = 3600.0  # Of music. Only one chapter is searched, so time stays linear and memory flat.
+_MIN_VOTES = 8
+_MIN_LEAD = 0.5  # Anything nearer is the sound itself, or its reverberation.
+_MAX_DEPTH = 8
+_MAX_MISSES = 4
+
+
+class Recurrences:
+    """The music of one recording, indexed a chapter at a time, when first asked. Safe to use from several threads."""
+
+    def __init__(self, audio: AudioSource, music: Timeline, chapter_seconds: float = _CHAPTER_SECONDS) -> None:
+        self._audio = audio
+        self._chapters = _chapters(music, chapter_seconds)
+        self._building = threading.Lock()
+        self._index = lru_cache(maxsize=2)(self._build)
+
+    def find(self, span: Span, among: Timeline | None = None) -> list[Repeat]:
+        """The best repeats of the music in `span`, at most eight deep; given `among`, only those that lie there."""
+        chapter = bisect_right(self._chapters, span.middle, key=lambda music: music.spans[0].start)
+        with self._building:
+            table = self._index(max(chapter - 1, 0))
+        times = frame_times(span, FRAME)
+        heard = spectra_at(self._audio, times, FRAME)
+        depth, misses, repeats = np.zeros(len(times)), 0, []
+        for candidate in look_up(table, find_landmarks(self._audio, span, dense=True), _MIN_VOTES):
+            wanted = candidate.times[np.interp(candidate.times, times, depth) < _MAX_DEPTH]
+            allowed = Timeline([span]) if among is None else _earlier(among, span, candidate.lead)
+            wanted = wanted[inside(wanted, allowed)]
+            if abs(candidate.lead) < _MIN_LEAD or len(wanted) < _MIN_VOTES:
+                continue
+            if clock := lock(self._audio, self._audio, busiest(wanted), candidate.lead):
+                near = slice(*np.searchsorted(times, [candidate.times[0] - 5, candidate.times[-1] + 5]))
+                clock, evidence = follow(heard[near], self._audio, times[near], clock)
+                if found := stretches(times[near], evidence - HEARD) & allowed:
+                    repeats.append(Repeat(found, clock))
+                    depth += inside(times, found)
+            elif (misses := misses + 1) == _MAX_MISSES:
+                break
+        return repeats
+
+    def _build(self, chapter: int) -> Integers:
+        parts = [entries_of(find_landmarks(self._audio, span, dense=False)) for span in self._chapters[chapter]]
+        return build_index([np.concatenate(parts)])
+
+
+def _earlier(among: Timeline, span: Span, lead: float) -> Timeline:
+    """The parts of `span` that fall in `among` when moved on by `lead`."""
+    return shifted(among.within(Span(span.start + lead, span.end + lead)), -lead)
+
+
+def _chapters(music: Timeline, longest: float) -> list[Timeline]:
+    """`music` in the fewest equal shares of at most `longest` seconds."""
+    share = music.duration / max(np.ceil(music.duration / longest), 1)
+    chapters: dict[int, list[Span]] = {}
+    elapsed = 0.0
+    for part in (part for span in music for part in split(span, 60.0)):
+        chapters.setdefault(int(elapsed / share), []).append(part)
+        elapsed += part.duration
+    return [Timeline(parts) for parts in chapters.values()]

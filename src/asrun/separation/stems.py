@@ -1,0 +1,108 @@
+"""A whole recording as two stems, speech and music, at its own rate and with all its channels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import fft
+
+from asrun.core.audio import Audio, Floats, to_samples
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Removal
+from asrun.dsp.stft import frame_times, istft, spectra_at
+from asrun.separation import cancel, masking, policy
+from asrun.separation.alignment import Clock, Repeat
+from asrun.separation.landmarks import split
+from asrun.separation.native import Native, load_native, to_channels
+from asrun.separation.plan import CONTEXT_SECONDS, Plan
+from asrun.separation.steps import Step, gate, subtract
+
+_WINDOW_SECONDS = 20.0
+_SPEECH_MARGIN = 0.2
+_FADE_SECONDS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Stems:
+    """One window. The stems have shape (channels, n), and sum to the recording."""
+
+    end: float
+    speech: Floats
+    music: Floats
+    removals: tuple[Removal, ...]
+
+
+def split_stems(plan: Plan, native: Native) -> Iterator[Stems]:
+    """Music on its own goes whole to the music; whatever is neither speech nor music stays with the speech."""
+    replay = _Replay(plan, native)
+    alone = Timeline(plan.music).padded(0.1) - plan.speech.padded(_SPEECH_MARGIN)
+    for window in split(native.components[0].span, _WINDOW_SECONDS * native.slowing):
+        span = _scaled(window, 1 / native.slowing)
+        steps = plan.steps(span, policy.WHEREVER_POSSIBLE)
+        sounds = [component.read(window) for component in native.components]
+        muted = gate(_slowed(alone.within(span.padded(1.0)), native), sounds[0], _FADE_SECONDS * native.slowing)
+        rests = [replay.rest(index, span, steps).read(window).samples * (1 - muted) for index in range(len(sounds))]
+        mixture, speech = to_channels(np.stack([sound.samples for sound in sounds])), to_channels(np.stack(rests))
+        # Neither stem may pass full scale, or the files would no longer sum to the recording.
+        speech = np.clip(speech, np.maximum(mixture - 1, -1), np.minimum(mixture + 1, 1))
+        yield Stems(span.end, speech, mixture - speech, plan.removals(span, steps))
+
+
+class _Replay:
+    """Carries out, on each component at the full rate, the steps that were chosen at 16 kHz."""
+
+    def __init__(self, plan: Plan, native: Native) -> None:
+        self._plan, self._native = plan, native
+        self._track = lru_cache(maxsize=2)(load_native)
+
+    def rest(self, index: int, span: Span, steps: list[Step]) -> Audio:
+        slowing = self._native.slowing
+        rest = self._native.components[index].read(_scaled(span.padded(CONTEXT_SECONDS), slowing))
+        for step in steps:
+            mixture = rest.read(_scaled(step.music.span, slowing))
+            if mixture.samples.any():
+                music = self._mask(step, mixture) if step.method == "nmf" else self._cancel(step, mixture, index)
+                rest = subtract(rest, music, _slowed(step.where, self._native))
+        return rest
+
+    def _cancel(self, step: Step, mixture: Audio, index: int) -> Audio:
+        native, slowing = self._native, self._native.slowing
+        repeats = [
+            Repeat(
+                _slowed(each.heard, native), Clock(each.clock.at * slowing, each.clock.lead * slowing, each.clock.drift)
+            )
+            for each in step.repeats
+        ]
+        if step.track is None or self._plan.library is None:
+            size = self._size(cancel.REPEAT_FRAME)
+            return cancel.estimate_from_repeats(mixture, native.components[index], repeats, size)
+        track = self._track(self._plan.library.paths[step.track], native).components[index]
+        return cancel.estimate_from_track(mixture, track, repeats[0].clock, self._size(cancel.TRACK_FRAME))
+
+    def _mask(self, step: Step, mixture: Audio) -> Audio:
+        """The step's own mask, with its top octave's mean standing in above 8 kHz."""
+        size = self._size(masking.FRAME)
+        times = frame_times(mixture.span, size)
+        music, heard = (
+            np.abs(spectra_at(audio, times / self._native.slowing, masking.FRAME))
+            for audio in (step.music, self._plan.audio)
+        )
+        known = np.minimum(music / (heard + np.float32(1e-9)), 1)
+        top = known.shape[1] - 1
+        known[:, top] = known[:, top // 2 :].mean(axis=1)
+        bins = np.rint(np.arange(size // 2 + 1) * self._native.slowing * masking.FRAME / size).astype(int)
+        spectra = spectra_at(mixture, times, size) * known[:, np.minimum(bins, top)]
+        return Audio(istft(spectra, to_samples(mixture.span.duration)), mixture.start)
+
+    def _size(self, frame: int) -> int:
+        """An even frame that lasts about as long at the full rate."""
+        return 2 * fft.next_fast_len(round(frame * self._native.slowing / 2), real=True)
+
+
+def _scaled(span: Span, factor: float) -> Span:
+    return Span(span.start * factor, span.end * factor)
+
+
+def _slowed(timeline: Timeline, native: Native) -> Timeline:
+    return Timeline(_scaled(span, native.slowing) for span in timeline)
