@@ -56,7 +56,7 @@ def test_the_cue_sheet_tells_background_from_foreground():
     rows = [
         (row["title"], row["duration_seconds"], row["usage"], row["composer"]) for row in table(BULLETIN, "cuesheet")
     ]
-    assert rows == [("Evening theme", "13", "foreground", ""), ("", "3.5", "background", "")]
+    assert rows == [("Evening theme", "13.0", "foreground", ""), ("", "3.5", "background", "")]
 
 
 def test_a_spreadsheet_finds_no_formula():
@@ -93,12 +93,11 @@ def test_pyannote_reads_the_rttm(transcript, tmp_path):
         assert speaker.split("_") == turn.speaker.replace('"', "'").replace("_", " ").split()
 
 
-def test_pyannote_reads_the_ctm(tmp_path):
-    from pyannote.database.loader import CTMLoader
-
-    rows = CTMLoader(saved(BULLETIN, "ctm", tmp_path)).data_.get_group("news")
-    assert list(rows.word) == BULLETIN.text.split()
-    assert list(rows.start + rows.duration) == pytest.approx([word.end for word in BULLETIN.words])
+def test_ctm_has_a_line_for_each_word():
+    rows = [line.split(" ") for line in exported(BULLETIN, "ctm").splitlines()]
+    assert rows[0] == ["news", "1", "12.000", "0.400", "Good", "0.980"]
+    assert [row[4] for row in rows] == BULLETIN.text.split()
+    assert [float(row[2]) + float(row[3]) for row in rows] == pytest.approx([word.end for word in BULLETIN.words])
 
 
 def test_audacity_labels():

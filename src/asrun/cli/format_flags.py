@@ -1,14 +1,12 @@
 """The flags that choose and shape output files, for every command that writes them."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from asrun.cli.console import complain, say
+from asrun.cli.flag_groups import flag_group
 from asrun.core.errors import OptionError
 from asrun.formats.options import DEFAULT_FORMATS, STL_FIELDS, SUFFIXES, ExportOptions
 from asrun.formats.subtitles.styles import STYLES
@@ -68,23 +66,7 @@ def _export_options(
     )
 
 
-def with_format_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the flags above in place of the command's keyword-only `export: ExportOptions`."""
-    flags = inspect.signature(_export_options).parameters
-    parameters = [
-        parameter
-        for own in inspect.signature(command).parameters.values()
-        for parameter in (flags.values() if own.name == "export" else [own])
-    ]
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        export = _export_options(**{name: arguments.pop(name) for name in flags})
-        command(**arguments, export=export)
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_format_flags = flag_group("export", _export_options)
 
 
 def tell(report: "Report") -> None:

@@ -6,8 +6,12 @@ from asrun.core.media import Media
 
 
 def milliseconds(seconds: float) -> int:
-    """Rounded as the result file rounds, so that an export from it equals one made at once."""
-    return round(round(seconds, 3) * 1000)
+    """The one rule of rounding, so that an export from a saved result equals one made at once."""
+    return round(seconds * 1000)
+
+
+def rounded(seconds: float) -> float:
+    return milliseconds(seconds) / 1000
 
 
 def timestamp(time: int, decimal_mark: str = ".") -> str:

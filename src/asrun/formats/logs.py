@@ -2,7 +2,7 @@
 
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript
-from asrun.formats.clock import clock, time_of_day
+from asrun.formats.clock import clock, rounded, time_of_day
 from asrun.formats.draft import Draft
 from asrun.formats.plain import paragraphs
 from asrun.formats.spreadsheet import to_csv
@@ -35,7 +35,7 @@ def to_cuesheet(draft: Draft) -> str:
             music.title or "",
             *_times(music, transcript),
             _usage(music, speech),
-            round(speech.within(music).duration, 3),
+            rounded(speech.within(music).duration),
             draft.name,
             *("" for _ in _TO_FILL_IN),
         ]
@@ -61,5 +61,5 @@ def _usage(music: Span, speech: Timeline) -> str:
 def _times(span: Span, transcript: Transcript) -> tuple[str, str, float, float, str]:
     moment = time_of_day(transcript.media, span.start)
     aired = moment.isoformat(" ", "seconds") if moment else ""
-    start, end = round(span.start, 3), round(span.end, 3)
-    return clock(start), clock(end), start, round(end - start, 3), aired
+    start, end = rounded(span.start), rounded(span.end)
+    return clock(start), clock(end), start, rounded(end - start), aired

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from asrun.core.time import Span
+from asrun.formats.clock import rounded
 from asrun.formats.draft import Draft
 
 
@@ -21,7 +22,7 @@ def to_chapters(draft: Draft) -> str:
 
 
 def _times(span: Span) -> dict[str, float]:
-    return {"startTime": round(span.start, 3), "endTime": round(span.end, 3)}
+    return {"startTime": rounded(span.start), "endTime": rounded(span.end)}
 
 
 def _file(document: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Line-by-line formats for other tools: RTTM, CTM, Audacity's labels and Whisper's TSV."""
 
 from asrun.core.time import Span
-from asrun.formats.clock import milliseconds
+from asrun.formats.clock import milliseconds, rounded
 from asrun.formats.draft import Draft
 from asrun.formats.spreadsheet import inert
 from asrun.formats.words import one_line, single_words
@@ -24,7 +24,7 @@ def to_ctm(draft: Draft) -> str:
     ]
     words.sort(key=lambda entry: (entry[0], entry[1].start))
     return "".join(
-        f"{name} {channel} {_onset_and_duration(word)} {'_'.join(word.word.split())} {word.probability:.3f}\n"
+        f"{name} {channel} {_onset_and_duration(word)} {'_'.join(word.word.split())} {rounded(word.probability):.3f}\n"
         for channel, word in words
     )
 
@@ -44,7 +44,7 @@ def to_audacity(draft: Draft) -> str:
     else:
         labels += ((span, "Speech") for span in transcript.speech or ())
     labels.sort(key=lambda label: label[0].start)
-    return "".join(f"{span.start:.3f}\t{span.end:.3f}\t{one_line(text)}\n" for span, text in labels)
+    return "".join(f"{rounded(span.start):.3f}\t{rounded(span.end):.3f}\t{one_line(text)}\n" for span, text in labels)
 
 
 def to_tsv(draft: Draft) -> str:

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from asrun.core.errors import InputError
 from asrun.core.time import Span
 from asrun.core.transcript import Music, Transcript, Utterance
-from asrun.formats.clock import time_of_day
+from asrun.formats.clock import rounded, time_of_day
 from asrun.formats.edits import checksum, retimed
 from asrun.formats.text_file import read_text
 
@@ -47,14 +47,16 @@ def to_json(transcript: Transcript) -> str:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, str | int):
+    if isinstance(value, float):
+        return rounded(value)
+    if value is None or isinstance(value, (str, int, dict)):
         return value
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return [_plain(item) for item in value]
-    if is_dataclass(value):
-        kept = "title" if isinstance(value, Music) else None
-        return {key: _plain(item) for key, item in vars(value).items() if item is not None or key == kept}
-    return value if value is None or isinstance(value, dict) else round(float(value), 3)
+    if not hasattr(value, "__dataclass_fields__"):
+        return rounded(float(value))  # One of NumPy's numbers.
+    kept = "title" if isinstance(value, Music) else None
+    return {key: _plain(item) for key, item in vars(value).items() if item is not None or key == kept}
 
 
 def _laid_out(value: Any, newline: str) -> str:

@@ -28,7 +28,7 @@ def single_words(words: Iterable[Word]) -> Iterator[Word]:
     """Split the words that an edit has filled with several, and drop those that it has emptied."""
     owed = ""
     for word in words:
-        if not owed and word.word[1:].isprintable() and " " not in word.word[1:] and word.word[:1] == " " != word.word:
+        if not owed and word.word.rfind(" ") == 0 and word.word != " " and word.word.isprintable():
             yield word
             continue
         text = owed + _BLANKS.sub(" ", word.word)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from asrun.core.errors import AsrunError, OptionError
+from asrun.core.errors import AsrunError, OptionError, OutputError
 from asrun.core.files import atomically
 from asrun.core.transcript import Transcript
 from asrun.formats import logs, plain, podcast, research, textgrid
@@ -47,7 +47,7 @@ class Report:
     """Already there, and different: edited, or made from something else."""
     notes: list[str] = field(default_factory=list)
     errors: list[AsrunError] = field(default_factory=list)
-    """One for each file that could not be made; the others were."""
+    """One for each format that could not be made, and one if the folder could not be written to."""
 
 
 def output_path(folder: Path, stem: str, format_name: str) -> Path:
@@ -77,14 +77,31 @@ def write_formats(
     if source:
         way = None if "json" in options.wanted else relative_path(source, folder)
         draft = Draft(moved(transcript, source.parent, folder), stem, options, (way, transcript) if way else None)
-    report, channels = Report(notes=draft.notes), _channels(draft)
-    for name in options.wanted:
-        for part in channels if name in _ONE_CHANNEL_EACH else [draft]:
-            try:
-                _write(output_path(folder, part.name, name), _render(part, name), options.overwrite, report)
-            except AsrunError as error:
-                report.errors.append(error)
+    report = Report(notes=draft.notes)
+    is_in_place = source and source.resolve() == output_path(folder, stem, "json").resolve()
+    spared = "json" if is_in_place and not (options.overwrite and options.formats) else None
+    try:
+        for name, part in _parts(draft):
+            if name != spared and (content := _render_or_report(part, name, report)) is not None:
+                _write(output_path(folder, part.name, name), content, options.overwrite, report)
+    except OutputError as error:  # What stops one file from being written stops the rest.
+        report.errors.append(error)
     return report
+
+
+def _render_or_report(draft: Draft, format_name: str, report: Report) -> bytes | None:
+    try:
+        return _render(draft, format_name)
+    except AsrunError as error:
+        report.errors.append(error)
+        return None
+
+
+def _parts(draft: Draft) -> list[tuple[str, Draft]]:
+    channels = _channels(draft)
+    return [
+        (name, part) for name in draft.options.wanted for part in (channels if name in _ONE_CHANNEL_EACH else [draft])
+    ]
 
 
 def _channels(draft: Draft) -> list[Draft]:

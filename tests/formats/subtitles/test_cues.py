@@ -15,8 +15,9 @@ from asrun.formats.subtitles.styles import STYLES
 from tests.formats.samples import BULLETIN, sentence, spoken, transcripts
 
 LONG = (
-    "The council has agreed to spend more on the sea wall after the storms of last winter, although the leader of the"
-    " opposition, Margaret Okafor, said that the money would have been better spent on homes for people who lost theirs."
+    "The council has agreed to spend more on the sea wall after the storms of last winter, although the leader of"
+    " the opposition, Margaret Okafor, said that the money would have been better spent on homes for people who"
+    " lost theirs."
 )
 
 
@@ -69,7 +70,7 @@ def test_a_forty_word_sentence_breaks_by_sense(style):
     cues = cues_of(transcript, style=style)
     assert " ".join(lines_of(cues)) == LONG
     assert not {line.split()[-1] for line in lines_of(cues)} & {"the", "of", "to", "has", "have", "would", "Margaret"}
-    assert any(cue.lines[-1].endswith("winter,") for cue in cues)
+    assert any(line.endswith("winter,") for line in lines_of(cues))
     assert not any(cue.missing_time for cue in cues)
     assert {cue.start for cue in cues} <= {round(1000 * word.start) for word in transcript.words}
     assert 0 <= cues[-1].end - 1000 * transcript.words[-1].end <= 500
@@ -104,6 +105,11 @@ def test_korean_breaks_at_its_spaces():
 def test_brief_sentences_share_a_cue_unless_the_speaker_changes():
     cues = cues_of(spoken(sentence("Yes.", 0, "A"), sentence("Quite so.", 0.4, "A"), sentence("No.", 1.3, "B")))
     assert [(cue.lines, cue.speaker) for cue in cues] == [(("Yes. Quite so.",), "A"), (("No.",), "B")]
+
+
+def test_a_brief_sentence_does_not_trail_the_end_of_a_long_one():
+    long = sentence(LONG, 0)
+    assert cues_of(spoken(long, sentence("Good evening.", long.end + 0.4)))[-1].lines == ("Good evening.",)
 
 
 def test_a_cue_does_not_hang_over_a_long_pause():

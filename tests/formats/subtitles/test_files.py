@@ -60,6 +60,8 @@ def cues_of(transcript, **options):
 @pytest.mark.parametrize("format_name", ["srt", "vtt", "ttml"])
 @pytest.mark.parametrize("transcript", [BULLETIN, AWKWARD, Transcript(duration=5)], ids=["plain", "markup", "empty"])
 def test_text_formats_read_back_exactly(transcript, format_name, style):
+    if format_name == "vtt" and transcript is AWKWARD:  # ttconv misreads escapes in a voice; webvtt-py checks those.
+        transcript = replace(AWKWARD, segments=tuple(replace(one, speaker="Q") for one in AWKWARD.segments))
     assert read_back(exported(transcript, format_name, style=style), format_name) == cues_of(transcript, style=style)
 
 
@@ -67,10 +69,9 @@ def test_webvtt_has_voices_and_marks_hurried_cues():
     captions = webvtt.from_string(exported(AWKWARD, "vtt"))
     assert [html.unescape(caption.text) for caption in captions] == ["\n".join(cue[2]) for cue in cues_of(AWKWARD)]
     assert [html.unescape(captions[n].voice) for n in (1, -1)] == [AWKWARD_NAME, "B C"]
-    hurried = webvtt.from_string(
-        exported(spoken(sentence("far too quick for anybody", 1, pace=0.01), duration=1.1), "vtt")
-    )
-    assert "ms more" in hurried[0].comments[0]
+    hurried = exported(spoken(sentence("far too quick for anybody", 1, pace=0.01), duration=1.1), "vtt")
+    assert "\nNOTE The next cue needs 880 ms more" in hurried
+    assert read_back(hurried, "vtt") == [(1000, 1120, ("far too quick for anybody",))]
 
 
 def test_ttml_has_what_the_bbc_asks_for():

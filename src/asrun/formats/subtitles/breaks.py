@@ -1,22 +1,25 @@
 """Where a passage breaks into cues and lines: the cheapest way for the whole of it, as Knuth and Plass set type."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from math import inf
+from math import ceil, inf
 
 from asrun.core.transcript import Word
 from asrun.formats.clock import milliseconds
 from asrun.formats.subtitles.script import may_break, width
-from asrun.formats.subtitles.sense import break_cost
+from asrun.formats.subtitles.sense import SENTENCE_END, break_cost
 from asrun.formats.subtitles.styles import Style
 from asrun.formats.words import spread
 
 # Costs, on the scale of sense.break_cost.
 _CUE, _EXTRA_LINE, _UNEVEN_LINES, _HURRIED, _SECOND_OF_PAUSE = 7, 2, 8, 25, 12
 _CUE_BREAK_WEIGHT = 1.5
-_LONGEST_PAUSE = 2000
-"""Milliseconds of silence that one cue may span."""
+_SENTENCE_INSIDE, _FRAGMENT_BESIDE_SENTENCE = 4, 12
+_LONGEST_PAUSE, _OVER_LONGEST_PAUSE = 2000, 1000
+
+_Choice = tuple[float, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,13 @@ def _no_wider_than_a_line(atom: Word, limits: Limits) -> Iterator[Word]:
     yield from spread([piece for piece in pieces if piece.strip(" ")], atom)
 
 
+def _spanning_cost(cost: float, pause: int) -> float:
+    """What a cue pays for running on over a break, and over its pause in milliseconds."""
+    if pause <= 500:
+        return _SENTENCE_INSIDE if cost == SENTENCE_END else 0
+    return _OVER_LONGEST_PAUSE if pause > _LONGEST_PAUSE else _SENTENCE_INSIDE + _SECOND_OF_PAUSE * (pause - 500) / 1000
+
+
 class _Passage:
     """Atoms are numbered; `first` to `stop` is a half-open range of them, and a break has the number after it."""
 
@@ -87,16 +97,20 @@ class _Passage:
         self.right = list(accumulate((width(text, limits.east_asian) for text in self.texts), initial=0.0))
         space = width(" ", limits.east_asian)
         self.left = [edge + space * (text[0] == " ") for edge, text in zip(self.right, self.texts, strict=False)]
-        self.pauses = [0, *(max(start - end, 0) for end, start in zip(self.ends, self.starts[1:], strict=False))]
+        self.pauses = [0, *(max(start - end, 0) for end, start in zip(self.ends, self.starts[1:], strict=False)), 300]
         bare = [text.lstrip(" ") for text in self.texts]
         senses = (break_cost(before, after, limits.language) for before, after in pairwise(bare))
         heard = (sense * (1 - min(pause, 600) / 1000) for sense, pause in zip(senses, self.pauses[1:], strict=False))
         self.costs = [0.0, *heard, 0.0]
-        self.layouts: dict[tuple[int, int, int], tuple[float, tuple[int, ...]]] = {}
+        # Running totals, so that the cost of a cue's inside is one subtraction.
+        self.sentences = list(accumulate(cost == SENTENCE_END for cost in self.costs))
+        self.spanning = list(accumulate(map(_spanning_cost, self.costs, self.pauses)))
+        self.closing = [0.0, *(a + _CUE_BREAK_WEIGHT * b for a, b in zip(self.spanning, self.costs[1:], strict=False))]
+        self.layouts: dict[tuple[int, int, int], _Choice] = {}
 
     def blocks(self) -> list[Block]:
         count = len(self.texts)
-        best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())] * (count + 1)
+        best: list[_Choice] = [(0.0, ())] * (count + 1)
         for first in reversed(range(count)):
             best[first] = self._best_from(first, best)
         blocks, first = [], 0
@@ -109,46 +123,42 @@ class _Passage:
             first = stop
         return blocks
 
-    def _best_from(self, first: int, best: list[tuple[float, tuple[int, ...]]]) -> tuple[float, tuple[int, ...]]:
+    def _best_from(self, first: int, best: list[_Choice]) -> _Choice:
         """The cost of everything from `first` on, and where each line of the cue that starts there stops."""
-        limits, style, start, count = self.limits, self.limits.style, self.starts[first], len(self.texts)
-        candidates, silence = [], 0.0
-        for stop in range(first + 1, count + 1):
-            if stop > first + 1:
-                pause = self.pauses[stop - 1]
-                too_wide = self.right[stop] - self.left[first] > style.lines * (limits.width + 1)
-                if too_wide or pause > _LONGEST_PAUSE or self.ends[stop - 1] - start > style.longest:
-                    break
-                if pause > 500:
-                    silence += _SECOND_OF_PAUSE * (pause - 500) / 1000
-            candidates.append((_CUE + silence + _CUE_BREAK_WEIGHT * self.costs[stop] + best[stop][0], stop))
-        winner: tuple[float, tuple[int, ...]] = (inf, ())
-        for cost, stop in sorted(candidates):
+        limits, style, start, left = self.limits, self.limits.style, self.starts[first], self.left[first]
+        by_width = bisect_right(self.right, left + style.lines * (limits.width + 1), first) - 1
+        by_time = bisect_right(self.ends, start + style.longest, first)
+        stops = range(first + 1, max(min(by_width, by_time), first + 1) + 1)
+        winner: _Choice = (inf, ())
+        for cost, stop in sorted([(self.closing[stop] + best[stop][0], stop) for stop in stops]):
+            cost += _CUE - self.spanning[first]
             if cost >= winner[0]:
-                break  # Lines and haste only add to it.
-            shown = self.ends[stop - 1] - start + min(self.pauses[stop] if stop < count else 300, style.linger)
-            needed = limits.reading_time(self.right[stop] - self.left[first], stop - first)
-            layout, stops = self._lay_out(first, stop, style.lines)
-            winner = min(winner, (cost + layout + _HURRIED * max(1 - shown / needed, 0), stops))
+                break  # What follows only adds to it.
+            layout, line_stops = self._lay_out(first, stop, style.lines)
+            if self.sentences[stop - 1] > self.sentences[first] and (self.costs[first] or self.costs[stop]):
+                cost += _FRAGMENT_BESIDE_SENTENCE
+            if cost + layout < winner[0]:
+                shown = self.ends[stop - 1] - start + min(self.pauses[stop], style.linger)
+                haste = max(1 - shown / limits.reading_time(self.right[stop] - left, stop - first), 0)
+                winner = min(winner, (cost + layout + _HURRIED * haste, line_stops))
         return winner
 
-    def _lay_out(self, first: int, stop: int, lines: int) -> tuple[float, tuple[int, ...]]:
+    def _lay_out(self, first: int, stop: int, lines: int) -> _Choice:
         """The cost of the best layout in at most so many lines, and where each stops."""
-        left, limit = self.left[first], self.limits.width
-        total = self.right[stop] - left
-        if total <= limit:
+        left, right, limit = self.left[first], self.right[stop], self.limits.width
+        if right - left <= limit:
             return 0.0, (stop,)
         if lines == 1:
             return inf, ()
         if (first, stop, lines) not in self.layouts:
-            winner: tuple[float, tuple[int, ...]] = (inf, ())
-            even = total / -(-total // limit)
-            for middle in range(first + 1, stop):
-                if (top := self.right[middle] - left) > limit:
-                    break
-                if self.right[stop] - self.left[middle] < (lines - 1) * (limit + 1):
+            winner: tuple[int, ...] = ()
+            least, even = inf, left + (right - left) / ceil((right - left) / limit)
+            earliest = bisect_left(self.left, right - (lines - 1) * (limit + 1) + 1, first + 1, stop)
+            for middle in range(earliest, bisect_right(self.right, left + limit, first + 1, stop)):
+                cost = _EXTRA_LINE + self.costs[middle] + _UNEVEN_LINES * abs(self.right[middle] - even) / limit
+                if cost < least:
                     rest, stops = self._lay_out(middle, stop, lines - 1)
-                    cost = rest + _EXTRA_LINE + self.costs[middle] + _UNEVEN_LINES * abs(top - even) / limit
-                    winner = min(winner, (cost, (middle, *stops)))
-            self.layouts[first, stop, lines] = winner
+                    if cost + rest < least:
+                        least, winner = cost + rest, (middle, *stops)
+            self.layouts[first, stop, lines] = least, winner
         return self.layouts[first, stop, lines]

@@ -48,7 +48,7 @@ def make_cues(
 ) -> list[Cue]:
     """Cues in order, never overlapping, with every word.
 
-    For a medium with limits of its own, `spell` rewrites text before it is measured, and `widest` caps a line.
+    For a medium with limits of its own, `spell` rewrites non-ASCII text first, and `widest` caps a line.
     """
     style = STYLES[options.style]
     style = replace(style, lines=options.max_line_count or style.lines)
@@ -59,7 +59,7 @@ def make_cues(
     for passage in (*_passages(named), *_music_labels(transcript, style)):
         colour = colours.get(passage.speaker, "white")
         limits = _limits(passage.text, passage.language or transcript.language, style, options, colour, widest)
-        words = passage.words if spell is str else (Word(w.start, w.end, spell(w.word)) for w in passage.words)
+        words = (word if word.word.isascii() else replace(word, word=spell(word.word)) for word in passage.words)
         found += ((block, passage, colour) for block in break_up(single_words(words), limits))
     found.sort(key=lambda item: item[0].start)
     gap = ceil(1000 * style.gap_frames / rate)

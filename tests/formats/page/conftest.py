@@ -1,0 +1,52 @@
+import shutil
+import wave
+
+import pytest
+
+from asrun.formats.options import ExportOptions
+from asrun.formats.writing import write_formats
+from tests.formats.samples import BULLETIN
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path:
+        pytest.skip("the page is tested in Chromium, and there is none on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--autoplay-policy=no-user-gesture-required"])
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """It holds 35 s of silence as news.wav, under a name that needs quoting in a URL and in a shell."""
+    folder = tmp_path / "today's #1 é"
+    folder.mkdir()
+    with wave.open(str(folder / "news.wav"), "wb") as recording:
+        recording.setparams((1, 2, 8000, 0, "NONE", ""))
+        recording.writeframes(bytes(2 * 8000 * 35))
+    return folder
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may raise no error and ask the network for nothing."""
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(15_000)
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: request.url.startswith(("file:", "blob:", "data:")) or faults.append(request))
+    yield page
+    page.context.close()
+    assert not faults
+
+
+@pytest.fixture
+def show(page, folder):
+    def open_page(transcript=BULLETIN, fragment=""):
+        write_formats(transcript, folder, "news", ExportOptions(formats=("json", "html"), overwrite=True))
+        page.goto((folder / "news.html").as_uri() + fragment)
+        page.wait_for_selector("#play:enabled, #media-trouble:visible")
+
+    return open_page
