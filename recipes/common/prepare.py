@@ -14,6 +14,8 @@ from pathlib import Path
 
 import av
 import numpy as np
+import soundfile
+from scipy.signal import resample_poly
 
 from asrun.core.audio import SAMPLE_RATE, Floats, to_samples
 from recipes.common.bank import Row
@@ -23,16 +25,10 @@ _BIT_RATES = {"speech": 20_000, "music": 28_000, "noise": 24_000}
 
 def decode(path: Path, source: Row) -> Floats:
     """The file's first `seconds`, after `skip`."""
-    first = to_samples(source.get("skip", 0))
-    last = first + to_samples(source.get("seconds", 600))
-    resampler, blocks, length = av.AudioResampler("flt", "mono", SAMPLE_RATE, frame_size=SAMPLE_RATE), [], 0
-    with av.open(path, format=source.get("format"), options=source.get("options")) as container:
-        for frame in container.decode(audio=0):
-            blocks += resampler.resample(frame)
-            length += frame.samples * SAMPLE_RATE / frame.rate
-            if length > last:
-                break
-    return np.concatenate([block.to_ndarray()[0] for block in blocks + resampler.resample(None)])[first:last]
+    with soundfile.SoundFile(path, **source.get("raw", {})) as file:
+        first = source.get("skip", 0) * file.samplerate
+        channels = file.read(first + source.get("seconds", 600) * file.samplerate, "float32", always_2d=True)
+        return resample_poly(channels[first:].mean(1), SAMPLE_RATE, file.samplerate)
 
 
 def trimmed(samples: Floats) -> Floats:
