@@ -17,6 +17,7 @@ from asrun.separation.alignment import Clock, Repeat
 TRACK_FRAME, REPEAT_FRAME = 512, 1024
 _TINY = np.float32(1e-12)
 _FILTER_SMOOTHING = 3
+_STEADINESS = np.float32(8)  # The inverse variance of a frame's gain about the mean, before the frame is seen.
 _COPY_GAIN_SMOOTHING = 4  # A copy with speech of its own shows its gain only in that speech's pauses.
 _LEAST_SPEECH = np.float32(0.2)  # The share of a cell's power that is at first supposed not to be music.
 _MOST_MASKING = 0.8  # What the copies leave in doubt is turned down, but never by more than this share.
@@ -95,8 +96,8 @@ class _Copy:
         )
         # Where the music is too faint to show its filter, the fit is near zero, which would let it be anything.
         passed, shared = power(self.channel), np.minimum(self.noise, level)
-        usual = np.float32((passed * shared).sum() / shared.sum())
-        allowed: Floats = self.noise / np.maximum(passed, usual / 4 + 1e-6, dtype=np.float32)
+        least = np.float32((passed * shared).sum() / shared.sum() / 4 + 1e-6)
+        allowed: Floats = self.noise / np.maximum(passed, least)
         return allowed
 
     def refit(self, music: Spectra, doubt: Floats) -> None:
@@ -129,7 +130,7 @@ def _fit(target: Spectra, source: Spectra, noise: Floats, gain: Floats, smoothin
     cross, energy = target * source.conj() * weights, power(source) * weights
     response = smooth(gain @ cross, _FILTER_SMOOTHING) / (smooth(gain**2 @ energy, _FILTER_SMOOTHING) + _TINY)
     evidence = smooth(energy @ power(response), smoothing)
-    pull = np.float32(0.01) * evidence.mean() + _TINY  # A frame that shows nothing keeps the usual gain.
+    pull = _STEADINESS / (gain.mean() ** 2 + _TINY)  # A frame that shows nothing keeps the usual gain.
     gain = np.maximum((smooth((cross @ response.conj()).real, smoothing) + pull * gain.mean()) / (evidence + pull), 0)
     return gain, (gain[:, None] * response).astype(np.complex64, copy=False)
 
