@@ -111,7 +111,7 @@ def _read_document(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid JSON: {error}; correct it there") from error
     if not isinstance(document, dict) or "format_version" not in document:
         raise NotAResultError(f"{path} has no format_version, so it is not a result; give the JSON that asrun wrote")
-    if document["format_version"] != FORMAT_VERSION:
+    if str(document["format_version"]) != str(FORMAT_VERSION):
         raise InputError(
             f"{path} has format_version {document['format_version']!r}, and this asrun reads {FORMAT_VERSION};"
             " upgrade asrun"

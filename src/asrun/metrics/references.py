@@ -12,6 +12,7 @@ from asrun.core.transcript import Turn
 from asrun.formats.result import read_result
 from asrun.formats.text_file import read_text
 
+_OTHER_RTTM_TYPES = ("SPKR-INFO", "SEGMENT", "NOSCORE", "LEXEME", "NON-LEX", "NON-SPEECH", "FILLER", "EDIT", "IP", "SU")
 _CUE = re.compile(r"^[ \t]*[\d:.,]+[ \t]*-->.*\n((?:(?!\s*\d+\s*\n.*-->|.*-->).*\S.*(?:\n|\Z))*)", re.MULTILINE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
 _SPEAKER_LABEL = re.compile(r"^[-\s]*[A-Z][A-Z0-9_ .'-]+:\s", re.MULTILINE)
@@ -66,13 +67,13 @@ def _turns(text: str, path: Path, recording: str) -> tuple[Turn, ...]:
     recordings: dict[str, list[Turn]] = defaultdict(list)
     for number, line in enumerate(text.splitlines(), 1):
         fields = line.split()
-        if not fields or fields[0].startswith((";", "#")) or (fields[0] != "SPEAKER" and len(fields) >= 9):
+        if not fields or fields[0].startswith((";", "#")) or fields[0] in _OTHER_RTTM_TYPES:
             continue
         try:
             start, duration, speaker = float(fields[3]), float(fields[4]), fields[7]
         except (IndexError, ValueError):
             start = duration = math.nan
-        if not (start >= 0 and 0 <= duration < math.inf > start):
+        if fields[0] != "SPEAKER" or not (0 <= start < math.inf and 0 <= duration < math.inf):
             raise InputError(
                 f"{path}, line {number}: write it as SPEAKER file 1 onset duration <NA> <NA> name <NA> <NA>"
             )

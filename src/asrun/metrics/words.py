@@ -22,9 +22,9 @@ class WordScore:
     insertions: int
 
 
-def score_words(reference: Sequence[str], heard: str, language: str | None) -> WordScore:
+def score_words(reference: Sequence[str], heard: str, language: str) -> WordScore:
     """Compare a text with the reference's sentences. In a script without spaces, each character is a word."""
-    normalise = _normaliser(language == "en")
+    normalise = _normaliser(english=language.lower().split("-")[0] == "en")
     said_text, heard_text = (" ".join(normalise(text).split()) for text in (" ".join(reference), heard))
     said_words, heard_words = _words(said_text), _words(heard_text)
     edits = Levenshtein.editops(said_words, heard_words, score_hint=len(said_words) // 16)

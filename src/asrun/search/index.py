@@ -96,10 +96,11 @@ def _json_files(folder: bytes, prefix: bytes) -> Iterator[tuple[bytes, str]]:
 
 
 def _forget(database: sqlite3.Connection, path: bytes) -> None:
-    for (file,) in database.execute("DELETE FROM files WHERE path = ? RETURNING id", (path,)).fetchall():
-        passages = database.execute("DELETE FROM passages WHERE file = ? RETURNING id", (file,)).fetchall()
-        database.executemany("DELETE FROM speech WHERE rowid = ?", passages)
-        database.execute("DELETE FROM music WHERE file = ?", (file,))
+    for file in database.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchall():
+        database.execute("DELETE FROM speech WHERE rowid IN (SELECT id FROM passages WHERE file = ?)", file)
+        database.execute("DELETE FROM passages WHERE file = ?", file)
+        database.execute("DELETE FROM music WHERE file = ?", file)
+        database.execute("DELETE FROM files WHERE id = ?", file)
 
 
 def _add(database: sqlite3.Connection, archive: Path, path: bytes, stamp: str) -> None:

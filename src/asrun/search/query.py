@@ -97,11 +97,10 @@ def _mentions(database: sqlite3.Connection, query: Query, archive: Path) -> Iter
         text, packed = database.execute("SELECT words, times FROM speech WHERE rowid = ?", (rowid,)).fetchone()
         words, times = text.split(WORD_SEPARATOR), array("I", packed)
         for first, stop in _occurrences(phrase, words) if phrase else [(0, 0)]:
-            time = times[first] / 1000 if words[first:own_words] else None
-            moment = {"file": file, "time": time, "music": music}
-            if time is None or (
-                music and phrase and not database.execute(_PLAYING.format(":file", ":time", ":time"), moment).fetchone()
-            ):
+            if first >= own_words:
+                break  # It belongs to the next passage.
+            time = times[first] / 1000
+            if music and phrase and not _is_playing(database, music, file, time):
                 continue
             yield Hit(
                 result=archive / os.fsdecode(path),
@@ -113,6 +112,11 @@ def _mentions(database: sqlite3.Connection, query: Query, archive: Path) -> Iter
                 match="".join(words[first:stop]),
                 after="".join(words[stop : stop + _CONTEXT_WORDS if phrase else min(2 * _CONTEXT_WORDS, own_words)]),
             )
+
+
+def _is_playing(database: sqlite3.Connection, music: str, file: int, time: float) -> bool:
+    moment = {"music": music, "file": file, "time": time}
+    return database.execute(_PLAYING.format(":file", ":time", ":time"), moment).fetchone() is not None
 
 
 def _passages(database: sqlite3.Connection, query: Query) -> sqlite3.Cursor:

@@ -105,7 +105,7 @@ const EDITS = {
     return {
       ...result,
       segments: result.segments.map((one, i) => (i >= first && i < stop ? { ...one, speaker, edited: true } : one)),
-      turns: movedTurns(result.turns ?? [], moved, result.segments, speaker),
+      turns: result.turns && movedTurns(result.turns, moved, result.segments, speaker),
     };
   },
 

@@ -75,11 +75,11 @@ class Store extends EventTarget {
 
   /** Steps of the golden angle keep any number of speakers apart. */
   hue(speaker) {
-    if (!this.hues.has(speaker)) this.hues.set(speaker, Math.round(222 + 137.5 * this.hues.size) % 360);
+    if (!this.hues.has(speaker)) this.hues.set(speaker, Math.round(262 + 137.5 * this.hues.size) % 360);
     return this.hues.get(speaker);
   }
 
   colour(speaker, lightness = "var(--voice-lightness)") {
-    return `hsl(${this.hue(speaker)} 62% ${lightness})`;
+    return `oklch(${lightness} 0.13 ${this.hue(speaker)})`;
   }
 }

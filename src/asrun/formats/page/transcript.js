@@ -205,6 +205,7 @@ function openEditor(row, place, { hear, closed, corrected }) {
   row.append(form);
   box.oninput();
   box.focus();
+  form.scrollIntoView({ block: "nearest" });
   const end = textOf(words.slice(0, place + 1)).length;
   box.setSelectionRange(end - words[place].word.trim().length, end);
   return { close, commit };
