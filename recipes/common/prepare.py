@@ -38,6 +38,7 @@ def trimmed(samples: Floats) -> Floats:
 
 
 def encode(samples: Floats, path: Path, bit_rate: int) -> None:
+    samples = np.pad(samples, (0, max(0, to_samples(1.1) - len(samples))))  # libsndfile refuses a one-page stream.
     frame = av.AudioFrame.from_ndarray(samples[None] * (0.7 / np.abs(samples).max()), "flt", "mono")
     frame.rate = SAMPLE_RATE
     with av.open(path, "w") as container:

@@ -43,29 +43,33 @@ class Material:
 
         clips = load_clips(rows("speech", "voices"))
         self._recorded = Bank([clips[index] for index in torch.randperm(len(clips)).tolist()])
-        self.speech = Bank([self._recorded.samples, *made(lambda count: self._vocoder(count).spoken(), 10)])
-        self.activity = _activity_of(self.speech)
-        self.singing = Bank(made(self._singing, 32))
+        voiced = [self._recorded.samples, *made(lambda count: self._vocoder(count).spoken(), 20)]
+        aloud = self._recorded.draw(scale, _LENGTH)
+        self.speech = Bank([*voiced, unit_power(Vocoder(aloud).whispered()).flatten()])
+        self.activity = _activity_of(Bank([*voiced, aloud.flatten()]))
+        self.slow_singing = Bank(made(lambda count: self._singing(count, 1.5, 6), 24))
+        self.quick_singing = Bank(made(lambda count: self._singing(count, 0.4, 2), 48))
         music = rows("music")
         self.music = Bank(load_clips([row for row in music if not row["vocals"]]))
         songs = load_clips([row for row in music if row["vocals"]])
-        self.songs = Bank(songs) if songs else self.singing
+        self.songs = Bank(songs) if songs else self.slow_singing
         self.noise = Bank(load_clips(rows("noise")))
-        self.made_noise = Bank(made(self._babble, 2) + made(self._cheers, 1) + made(_applause, 2) + made(_tones, 2))
+        self.made_noise = Bank(made(self._babble, 4) + made(self._cheers, 1) + made(_applause, 2) + made(_tones, 2))
 
     def _vocoder(self, count: int) -> Vocoder:
         return Vocoder(self._recorded.draw(count, _LENGTH, octaves=0.25))
 
-    def _singing(self, count: int) -> Tensor:
+    def _singing(self, count: int, briefest: float, longest: float) -> Tensor:
         """Solo, or doubled by a delayed copy as producers do."""
-        voice = self._vocoder(count).sung()
+        voice = self._vocoder(count).sung(briefest, longest)
         delay = uniform(count, 200, 700) + 60 * wander(count, _LENGTH, 40)
         double = voice.gather(1, (torch.arange(_LENGTH) - delay).long().clamp(0, _LENGTH - 1))
         return voice + double * uniform(count, 0.3, 1) * chance(count, 0.25)
 
     def _babble(self, count: int) -> Tensor:
-        voices = (self._recorded.draw(count, _LENGTH, 0.3) * chance(count, 1 if n < 12 else 0.4) for n in range(36))
-        return reverberated(sum(voices), share=1, longest=2)
+        fullness = uniform(count, 0, 1) ** 2
+        voices = (self._recorded.draw(count, _LENGTH, 0.3) * (fullness * 24 > voice - 7) for voice in range(31))
+        return reverberated(reverberated(sum(voices), share=1, longest=2), share=1)
 
     def _cheers(self, count: int) -> Tensor:
         vocoder = Vocoder(self._babble(count) / 4)

@@ -26,6 +26,10 @@ class Network(nn.Module):
         self.front = nn.Sequential(
             _convolution(1, 16, (5, 6), stride=(2, 2), padding=(2, 2)),
             _convolution(16, 32, (3, 4), stride=(2, 2), padding=(1, 1)),
+        )
+        # Follows each harmonic for a quarter of a second, which is where a held note differs from a spoken vowel.
+        self.harmonics = _convolution(32, 32, (3, 3), dilation=(1, 2), padding=(1, 2))
+        self.bands = nn.Sequential(
             _convolution(32, 32, (3, 3), stride=(2, 1), padding=(1, 1)),
             _convolution(32, _WIDTH, (BANDS // 8, 1)),
         )
@@ -44,6 +48,7 @@ class Network(nn.Module):
         level = functional.avg_pool1d(loudness, _LEVEL_HOPS, 1, _LEVEL_HOPS // 2, count_include_pad=False)
         relative = mel_power.transpose(1, 2) / (level + 1e-24)
         hidden = self.front((torch.log(relative + 1e-6)[:, None] + 4) / 4)
+        hidden = self.bands(hidden + self.harmonics(hidden))
         for block in self.blocks:
             hidden = hidden + block(hidden)
         return self.head(hidden)[:, :, 0]

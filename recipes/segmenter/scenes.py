@@ -24,18 +24,19 @@ class Scenes(NamedTuple):
 
 
 def mix(material: Material, count: int) -> Scenes:
-    first, first_active = _talker(material, _fader(count, present=0.72, throughout=0.4, longest_fade=3))
+    first, first_active = _talker(material, _fader(count, present=0.62, throughout=0.4, longest_fade=3))
     # The second talker mostly takes turns with the first, and sometimes talks across them.
     turns = torch.where(chance(count, 0.6), smoothed(first_active, 41) < 0.05, 1)
-    second, second_active = _talker(material, _fader(count, present=0.3, throughout=0.1, longest_fade=3) * turns)
-    speech = first + second * gain(uniform(count, -16, 4))
+    second, second_active = _talker(material, _fader(count, present=0.25, throughout=0.1, longest_fade=3) * turns)
+    speech = first + second * gain(uniform(count, -14, 4))
     talking = torch.maximum(first_active, second_active)
 
-    fader = _fader(count, present=0.6, throughout=0.45, longest_fade=120)
+    fader = _fader(count, present=0.62, throughout=0.55, longest_fade=120)
     under = gain(torch.where(chance(count, 0.6), uniform(count, -12, 9), uniform(count, -26, -6)))
+    track, sung = _music(material, count)
+    under = torch.where(sung & (first_active.sum(1, keepdim=True) > 0), under.clamp(max=1.4), under)
     ducked = smoothed((smoothed(talking, 101) > 0).float(), 31)
     level = torch.where(chance(count, 0.4), gain(uniform(count, -5, 5)).lerp(under, ducked), under)
-    track = _music(material, count)
     music = track * stretched(fader * level, LENGTH)
     noise = _noise(material, count)
 
@@ -43,8 +44,10 @@ def mix(material: Material, count: int) -> Scenes:
     rest = smoothed(hop_power(speech), 101) * 0.002 + smoothed(hop_power(noise), 51) * 0.2
     playing = fader > 0.05
     audible = sounding & (smoothed(hop_power(music), 51) > rest)
+    # Learning to hear speech that is all but drowned would teach the network to hear it in any song or crowd.
+    drowned = (talking > 0) & (smoothed(hop_power(speech), 101) < 0.05 * smoothed(hop_power(music + noise), 101))
     truth = torch.stack([talking, playing.float()], 1)
-    weight = torch.stack([torch.ones_like(talking), (audible | ~playing).float()], 1)
+    weight = torch.stack([~drowned, audible | ~playing], 1).float()
     truth, weight = (values.unflatten(2, (-1, HOPS_PER_FRAME)).mean(3) for values in (truth, weight))
     return Scenes(_transmitted(speech + music + noise), truth, weight)
 
@@ -69,23 +72,25 @@ def _talker(material: Material, fader: Tensor) -> tuple[Tensor, Tensor]:
     return effects.equalised(effects.reverberated(voice, share=0.35), telephone=0.13), active
 
 
-def _music(material: Material, count: int) -> Tensor:
-    """Instrumentals, recorded songs, and vocoded singing with or without accompaniment."""
+def _music(material: Material, count: int) -> tuple[Tensor, Tensor]:
+    """Instrumentals, recorded songs and made singing, and which rows are sung. Quick singing is always accompanied."""
     kind = torch.rand(count, 1)
     backing = material.music.draw(count, LENGTH, octaves=0.45)
     backing += material.music.draw(count, LENGTH, octaves=0.45) * uniform(count, 0, 1) * chance(count, 0.2)
     song = material.songs.draw(count, LENGTH, octaves=0.4)
-    voice = torch.where(chance(count, 0.8), material.singing.draw(count, LENGTH, octaves=0.1), song)
-    voice = effects.equalised(effects.reverberated(voice, share=0.6, longest=2), telephone=0.02)
-    sung = voice + backing * gain(uniform(count, -14, 5)) * chance(count, 0.8)
-    track = torch.where(kind < 0.48, backing, torch.where(kind < 0.62, song, sung))
-    return effects.equalised(effects.unit_power(track), telephone=0.04)
+    quick = chance(count, 0.55)
+    voice = torch.where(chance(count, 0.7), material.slow_singing.draw(count, LENGTH, octaves=0.1), song)
+    voice = torch.where(quick, material.quick_singing.draw(count, LENGTH, octaves=0.1), voice)
+    voice = effects.equalised(effects.reverberated(voice, share=0.5, longest=2), telephone=0.02)
+    sung = voice + backing * gain(uniform(count, -10, 7)) * (quick | chance(count, 0.6))
+    track = torch.where(kind < 0.4, backing, torch.where(kind < 0.55, song, sung))
+    return effects.equalised(effects.unit_power(track), telephone=0.04), kind >= 0.4
 
 
 def _noise(material: Material, count: int) -> Tensor:
     recorded, made = material.noise.draw(count, LENGTH, octaves=0.6), material.made_noise.draw(count, LENGTH, 0.2)
     noise = effects.equalised(effects.reverberated(torch.where(chance(count, 0.6), recorded, made), share=0.2))
-    fader = _fader(count, present=0.55, throughout=0.6, longest_fade=100) * gain(uniform(count, -30, 3))
+    fader = _fader(count, present=0.55, throughout=0.6, longest_fade=100) * gain(uniform(count, -32, 2))
     hiss = gain(torch.where(chance(count, 0.25), uniform(count, -35, -6), uniform(count, -75, -35)))
     return noise * stretched(fader, LENGTH) + effects.coloured_noise(count, LENGTH) * hiss * chance(count, 0.9)
 

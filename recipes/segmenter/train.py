@@ -6,6 +6,7 @@ python -m recipes.segmenter.train ../shared/corpus/train BANK -o segmenter.pt
 import argparse
 import math
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -16,7 +17,7 @@ from recipes.segmenter.material import Material
 from recipes.segmenter.network import Network
 from recipes.segmenter.scenes import Scenes, mix
 
-_MISSED_SPEECH_COST = 1.5
+_MISSED_SPEECH_COST = 1.2
 _CUTS = (1, 1, 1, 1, 1, 1, 4, 1, 1, 1, 1, 1, 1, 10)  # Some batches are cut up, so that short files are familiar.
 
 
@@ -32,12 +33,19 @@ def cut(scenes: Scenes, pieces: int) -> Scenes:
     return Scenes(*(torch.cat(values.chunk(pieces, axis)) for values, axis in zip(scenes, axes, strict=True)))
 
 
+def batches(material: Material, size: int) -> Iterator[Scenes]:
+    """Mixed several at a time, since mixing is many small kernels."""
+    while True:
+        yield from map(Scenes, *(values.split(size) for values in mix(material, 4 * size)))
+
+
 def train(network: Network, material: Material, arguments: argparse.Namespace) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, betas=(0.9, 0.98), fused=True)
+    supply = batches(material, arguments.batch)
     began, step, losses = time.monotonic(), 0, []
     while (done := (time.monotonic() - began) / arguments.seconds) < 1:
         optimiser.param_groups[0]["lr"] = arguments.rate * min(1, (step + 1) / 100) * (1 + math.cos(math.pi * done)) / 2
-        loss = loss_of(network, cut(mix(material, arguments.batch), _CUTS[step % len(_CUTS)]))
+        loss = loss_of(network, cut(next(supply), _CUTS[step % len(_CUTS)]))
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
