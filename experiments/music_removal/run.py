@@ -123,7 +123,7 @@ def measure(corpus: Corpus, speaker: str, stages: Stages) -> Iterator[dict]:
 
     def errors(samples: np.ndarray) -> dict[str, float]:
         window = Audio(samples)
-        heard = "".join(word.word for word in stages.recogniser.recognise(window, Timeline([window.span]), None))
+        heard = "".join(word.word for word in stages.recogniser.recognise(window, Timeline([window.span]), None).words)
         rate = score_words([row["text"] for row in said], heard, "en").words
         return {"errors": rate.errors, "words": rate.total}
 

@@ -108,7 +108,7 @@ def test_a_bed_that_returns_under_other_speech_needs_no_library(plays, decibels)
 
 def test_a_jingle_heard_alone_is_cancelled_later():
     desk = Desk(20).play(0, cut(tune(1), 0, 8)).play(10.01, cut(equalised(tune(1)), 0, 8)).say(10, voice(0, 8))
-    assert desk.clarity(desk.plan(), Span(10, 18)) > 10
+    assert desk.clarity(desk.plan(), Span(10, 18)) > 15
 
 
 def test_a_loop_cancels_itself():

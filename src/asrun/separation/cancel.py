@@ -27,11 +27,13 @@ def estimate_from_track(mixture: Audio, track: AudioSource, clock: Clock, size: 
     """The track as it sounds in `mixture`."""
     times = frame_times(mixture.span, size)
     heard, copy = spectra_at(mixture, times, size), spectra_at(track, clock(times), size)
-    gain, rest = np.ones(len(times), np.float32), heard
-    for _ in range(3):
-        gain, channel = _fit(heard, copy, _local_power(rest), gain, 0)
-        rest = heard - channel * copy
-    return Audio(istft(heard - rest, len(mixture.samples)), mixture.start)
+    # At first, distrust also what is loud in the copy alone, such as a voice that was mixed out on air.
+    noise, loud = _local_power(heard), _local_power(copy)
+    noise += loud * (noise.mean() / loud.mean() / 4)
+    gain, channel = _fit(heard, copy, noise, np.ones(len(times), np.float32), 0)
+    for _ in range(2):
+        gain, channel = _fit(heard, copy, _local_power(heard - channel * copy), gain, 0)
+    return Audio(istft(channel * copy, len(mixture.samples)), mixture.start)
 
 
 def leftover(mixture: Audio, music: Audio) -> float:
@@ -97,7 +99,7 @@ class _Copy:
         # Where the music is too faint to show its filter, the fit is near zero, which would let it be anything.
         passed, shared = power(self.channel), np.minimum(self.noise, level)
         least = np.float32((passed * shared).sum() / shared.sum() / 4 + 1e-6)
-        allowed: Floats = self.noise / np.maximum(passed, least)
+        allowed: Floats = self.noise * np.reciprocal(passed.clip(min=least))
         return allowed
 
     def refit(self, music: Spectra, doubt: Floats) -> None:

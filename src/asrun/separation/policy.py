@@ -10,6 +10,10 @@ from asrun.core.time import Timeline
 
 CANCELLED = -10.0
 """dB. A subtraction that leaves more of a track than this does less good than a mask."""
+IDENTICAL = -15.0
+"""dB. A repeat that leaves more than this shares only some instruments, and is not trusted alone."""
+LIVE_VOICE = -9.0
+"""dB. A voice that is left at least this loud, against the track that was cancelled, was not part of it."""
 _FRAME = to_samples(0.05)
 
 

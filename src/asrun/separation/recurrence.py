@@ -16,7 +16,7 @@ from asrun.separation.landmarks import Integers, find_landmarks, split
 _CHAPTER_SECONDS = 3600.0  # Of music. Only one chapter is searched, so time stays linear and memory flat.
 _MIN_VOTES = 8
 _MIN_LEAD = 0.5  # Anything nearer is the sound itself, or its reverberation.
-_MAX_DEPTH = 8
+_MAX_DEPTH = 6
 _MAX_MISSES = 4
 
 
@@ -30,7 +30,7 @@ class Recurrences:
         self._index = lru_cache(maxsize=2)(self._build)
 
     def find(self, span: Span, among: Timeline | None = None) -> list[Repeat]:
-        """The best repeats of the music in `span`, at most eight deep; given `among`, only those that lie there."""
+        """The best repeats of the music in `span`, at most six deep; given `among`, only those that lie there."""
         chapter = bisect_right(self._chapters, span.middle, key=lambda music: music.spans[0].start)
         with self._building:
             table = self._index(max(chapter - 1, 0))

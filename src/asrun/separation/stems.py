@@ -67,18 +67,15 @@ class _Replay:
         return rest
 
     def _cancel(self, step: Step, mixture: Audio, index: int) -> Audio:
-        native, slowing = self._native, self._native.slowing
-        repeats = [
-            Repeat(
-                _slowed(each.heard, native), Clock(each.clock.at * slowing, each.clock.lead * slowing, each.clock.drift)
-            )
-            for each in step.repeats
-        ]
-        if step.track is None or self._plan.library is None:
+        native = source = self._native
+        if step.clock is None:
+            repeats = [Repeat(_slowed(each.heard, native), _slowed_clock(each.clock, native)) for each in step.repeats]
             size = self._size(cancel.REPEAT_FRAME)
             return cancel.estimate_from_repeats(mixture, native.components[index], repeats, size)
-        track = self._track(self._plan.library.paths[step.track], native).components[index]
-        return cancel.estimate_from_track(mixture, track, repeats[0].clock, self._size(cancel.TRACK_FRAME))
+        if step.track is not None and self._plan.library:
+            source = self._track(self._plan.library.paths[step.track], native)
+        clock, size = _slowed_clock(step.clock, native), self._size(cancel.TRACK_FRAME)
+        return cancel.estimate_from_track(mixture, source.components[index], clock, size)
 
     def _mask(self, step: Step, mixture: Audio) -> Audio:
         """The step's own mask, with its top octave's mean standing in above 8 kHz."""
@@ -106,3 +103,7 @@ def _scaled(span: Span, factor: float) -> Span:
 
 def _slowed(timeline: Timeline, native: Native) -> Timeline:
     return Timeline(_scaled(span, native.slowing) for span in timeline)
+
+
+def _slowed_clock(clock: Clock, native: Native) -> Clock:
+    return Clock(clock.at * native.slowing, clock.lead * native.slowing, clock.drift)

@@ -10,7 +10,8 @@ from asrun.core.audio import Audio, AudioSource, Floats, to_samples
 from asrun.core.time import Span, Timeline
 from asrun.dsp.stft import frame_times, spectra_at
 from asrun.separation import alignment, cancel, masking, policy
-from asrun.separation.alignment import Repeat
+from asrun.separation.alignment import Clock, Repeat
+from asrun.separation.landmarks import split
 from asrun.separation.library import Library
 from asrun.separation.options import Method
 from asrun.separation.plays import Play
@@ -42,8 +43,10 @@ class Step:
     music: Audio
     where: Timeline
     track: int | None = None
+    clock: Clock | None = None
+    """For cancelling with one clean copy: how the track lines up or, with no track, the recording itself."""
     repeats: Sequence[Repeat] = ()
-    """For cancelling: how the track lines up or, with no track, the recording itself."""
+    """For cancelling with copies that lie under speech."""
 
 
 def gate(where: Timeline, like: Audio, fade: float = _FADE_SECONDS) -> Floats:
@@ -84,7 +87,7 @@ class Estimator:
                 clock, _ = alignment.follow(spectra_at(mixture, times, alignment.FRAME), track, times, clock)
             music = cancel.estimate_from_track(mixture, track, clock)
             if cancel.leftover(mixture, music) < policy.CANCELLED:
-                step = Step("cancel", music, where, play.track, [Repeat(where, clock)])
+                step = Step("cancel", music, where, play.track, clock)
         if step is None and policy.floor_below_speech(mixture) < limits.floor:
             step = Step("nmf", masking.mask_track(mixture, track, clock), where, play.track)
         if step is None:
@@ -101,8 +104,21 @@ class Estimator:
         where = Timeline(span for repeat in repeats for span in repeat.heard).at_least(1.0)
         if not where:
             return None
+        if step := self._from_clean_repeat(mixture, repeats, where):
+            return self._checked(step, mixture, limits.track, step.music)
         music = cancel.estimate_from_repeats(mixture, self._audio, repeats)
-        return self._checked(Step("cancel", music, where, None, repeats), mixture, limits.repeats, music)
+        return self._checked(Step("cancel", music, where, repeats=repeats), mixture, limits.repeats, music)
+
+    def _from_clean_repeat(self, mixture: Audio, repeats: Sequence[Repeat], where: Timeline) -> Step | None:
+        """A jingle that is also heard on its own is as good as a track in the library."""
+        spoken = where & self._speech
+        for repeat in repeats:
+            alone = alignment.shifted(repeat.heard, repeat.clock.lead) & self._music_alone
+            if (alignment.shifted(alone, -repeat.clock.lead) & spoken).duration > 0.9 * spoken.duration:
+                music = cancel.estimate_from_track(mixture, self._audio, repeat.clock)
+                if cancel.leftover(mixture, music) < policy.IDENTICAL:
+                    return Step("cancel", music, repeat.heard, clock=repeat.clock)
+        return None
 
     def _from_dictionary(self, mixture: Audio) -> Step | None:
         """NMF with the user's music bases, or with bases learnt from the music just before and after the speech."""
@@ -121,8 +137,23 @@ class Estimator:
             for span in step.where
             if policy.music_below_speech(mixture, step.music, self._speech.within(span)) < limit
         )
-        if where:
-            # A voiced ident, or a headline that is played twice, matches as well as any music does.
-            spoken = self._resources.find_speech(Audio(source.samples)).padded(_WORD_MARGIN_SECONDS)
-            where -= alignment.shifted(spoken, source.start)
+        if not where:
+            return None
+        # A voiced ident, or a headline that is played twice, matches as well as any music does.
+        recorded = self._speech_in(source).padded(_WORD_MARGIN_SECONDS)
+        if recorded and step.method == "cancel" and step.track is not None:
+            recorded -= self._talked_over(recorded, mixture, step.music)
+        where -= recorded
         return replace(step, where=where) if where else None
+
+    def _talked_over(self, recorded: Timeline, mixture: Audio, music: Audio) -> Timeline:
+        """Where a live voice lies on top of a track's own, as over a song. Only one can be transcribed: the live one."""
+        live = self._speech_in(Audio(mixture.samples - music.samples, mixture.start))
+        parts = (part for span in (recorded & live).at_least(0.3) for part in split(span, 1.0))
+        # What cancelling leaves of a voice can still sound like one, but it is far quieter.
+        return Timeline(
+            p for p in parts if policy.music_below_speech(mixture, music, Timeline([p])) > policy.LIVE_VOICE
+        )
+
+    def _speech_in(self, audio: Audio) -> Timeline:
+        return alignment.shifted(self._resources.find_speech(Audio(audio.samples)), audio.start)

@@ -1,0 +1,107 @@
+"""Speed and accuracy of naming music, and the speed of NMF. No recogniser is needed.
+
+python benchmarks/music.py titles PROGRAMME.mp3... --music DIR    title F1, and the time that music takes
+python benchmarks/music.py titles PROGRAMME.mp3...                the time that it takes with no library
+python benchmarks/music.py pad DIR [--tracks 1000]                add made-up tracks to a copy of a library
+python benchmarks/music.py nmf                                    against scikit-learn, to the same cost
+"""
+
+import argparse
+import json
+import time
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from asrun.audio.recording import load_audio
+from asrun.audio.writer import write_audio
+from asrun.core.audio import SAMPLE_RATE
+from asrun.core.time import Span, Timeline
+from asrun.dsp.stft import frame_times, spectra_at
+from asrun.pipeline.options import Options
+from asrun.pipeline.stages import Stages
+from asrun.recognition.windows import cut_windows
+from asrun.separation.library import files_in
+from asrun.separation.nmf import divergence, factorise, random_start
+
+
+def titles(args: argparse.Namespace) -> None:
+    totals: Counter[str] = Counter()
+    for path in args.programmes:
+        stages, audio = Stages(Options.from_keywords(music=args.music, threads=args.threads)), load_audio(path)
+        found = stages.segmenter.segment(audio)
+        wall, cpu = time.perf_counter(), time.process_time()
+        with threadpool_limits(1, "blas"):
+            plan = stages.remover.survey(audio, found.speech, found.music)
+            list(stages.budget.over_windows(plan.clean, cut_windows(found.speech, found, 20.0, audio.span)))
+        totals.update(wall=time.perf_counter() - wall, cpu=time.process_time() - cpu, audio=audio.span.duration)
+
+        truth = json.loads(path.with_suffix(".truth.json").read_bytes())["music"]
+        for title in {row["title"] for row in truth} | {music.title for music in plan.music if music.title}:
+            true = Timeline((Span(row["start"], row["end"]) for row in truth if row["title"] == title), bridging=1.0)
+            named = Timeline((music for music in plan.music if music.title == title), bridging=1.0)
+            totals.update(right=(true & named).duration, true=true.duration, named=named.duration)
+            totals.update(strangers=bool(named and not true))
+    print(
+        f"title F1 {200 * totals['right'] / (totals['true'] + totals['named'] or 1):.1f}; "
+        f"{totals['strangers']} titles given that never played; for each second of audio, "
+        f"{1000 * totals['wall'] / totals['audio']:.1f} ms, and {1000 * totals['cpu'] / totals['audio']:.1f} ms of CPU"
+    )
+
+
+def pad(args: argparse.Namespace) -> None:
+    """The corpus's other music, transposed by steps of a quarter of a semitone: real timbres, and never a copy."""
+    sources = [load_audio(path).samples for path in files_in(args.corpus / "train" / "music")]
+    for number in range(args.tracks - len(files_in(args.library))):
+        turn, source = divmod(number, len(sources))
+        speed = 2 ** ((turn + 1) // 2 * (-1) ** turn / 48)
+        samples = np.interp(np.arange(0, len(sources[source]), speed), np.arange(len(sources[source])), sources[source])
+        with write_audio(args.library / "padding" / f"padding-{number}.wav", SAMPLE_RATE, 1) as write:
+            write(samples.astype(np.float32))
+
+
+def nmf(args: argparse.Namespace) -> None:
+    from sklearn.decomposition import non_negative_factorization
+
+    clips = map(load_audio, files_in(args.corpus / "dev" / "speech")[:30])
+    data = np.concatenate([np.abs(spectra_at(clip, frame_times(clip.span, 1024), 1024)) for clip in clips])[:3750]
+    for count in (50, 200):
+        start = random_start(data, count)
+        began = time.perf_counter()
+        with warnings.catch_warnings(action="ignore"):
+            activations, bases, _ = non_negative_factorization(
+                data, *map(np.copy, start), count, init="custom", solver="mu", beta_loss=1, max_iter=100, tol=0
+            )
+        theirs, goal = time.perf_counter() - began, divergence(data, np.maximum(activations @ bases, 1e-12))
+        factors, ours, iterations = start, 0.0, 0
+        while divergence(data, factors[0] @ factors[1]) > goal:
+            began = time.perf_counter()
+            factors = factorise(data, *factors, 2)
+            ours, iterations = ours + time.perf_counter() - began, iterations + 2
+        print(
+            f"120 s, {count} bases: scikit-learn {theirs:.2f} s for 100 iterations; "
+            f"asrun {ours:.2f} s for {iterations}; {theirs / ours:.1f} times as fast"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--corpus", type=Path, default=Path("../shared/corpus"))
+    commands = parser.add_subparsers(required=True)
+    parsers = {run: commands.add_parser(run.__name__) for run in (titles, pad, nmf)}
+    for run, own in parsers.items():
+        own.set_defaults(run=run)
+    parsers[titles].add_argument("programmes", type=Path, nargs="+")
+    parsers[titles].add_argument("--music", type=Path)
+    parsers[titles].add_argument("--threads", type=int)
+    parsers[pad].add_argument("library", type=Path)
+    parsers[pad].add_argument("--tracks", type=int, default=1000)
+    args = parser.parse_args()
+    args.run(args)
+
+
+if __name__ == "__main__":
+    main()
