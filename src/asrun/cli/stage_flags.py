@@ -35,6 +35,21 @@ def _audio(
     return locals()
 
 
+def _recognition(
+    *,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="A code or name: tr, pt-BR, Korean.  [default: each that is heard]")
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME|DIR", help="parakeet, a Whisper size, or a model's folder.  [default: by language]"),
+    ] = None,
+    vocabulary: Annotated[Path | None, Option(metavar="FILE", help="Names and terms, one to a line.")] = None,
+    model_dir: ModelDir = None,
+) -> Keywords:
+    return locals()
+
+
 def _removal(
     *,
     music: Annotated[
@@ -71,5 +86,6 @@ def _speakers(
 
 
 with_audio_flags = flag_group("audio", _audio)
+with_recognition_flags = flag_group("recognition", _recognition)
 with_removal_flags = flag_group("removal", _removal)
 with_speaker_flags = flag_group("speakers", _speakers)

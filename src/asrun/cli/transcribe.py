@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from asrun.cli.format_flags import OutputDir, Overwrite, with_format_flags
-from asrun.cli.stage_flags import Keywords, ModelDir, Threads, with_audio_flags, with_removal_flags, with_speaker_flags
+from asrun.cli.stage_flags import (
+    Keywords,
+    ModelDir,
+    Threads,
+    with_audio_flags,
+    with_recognition_flags,
+    with_removal_flags,
+    with_speaker_flags,
+)
 from asrun.formats.options import ExportOptions
 
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Audio or video files; - reads a pipe.")]
@@ -14,29 +22,24 @@ Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Audio or
 
 @with_format_flags
 @with_audio_flags
+@with_recognition_flags
 @with_removal_flags
 @with_speaker_flags
 def transcribe(
     inputs: Inputs,
     output_dir: OutputDir = Path(),
     *,
-    export: ExportOptions,
-    model_dir: ModelDir = None,
+    recognition: Keywords,
     removal: Keywords,
     speakers: Keywords,
+    export: ExportOptions,
     audio: Keywords,
     threads: Threads = None,
 ) -> None:
     """Write who said what and when, which music played, and where each story starts."""
     from asrun.cli.running import run
 
-    run(
-        "transcribe",
-        inputs,
-        output_dir,
-        export,
-        audio | removal | speakers | {"model_dir": model_dir, "threads": threads},
-    )
+    run("transcribe", inputs, output_dir, export, audio | recognition | removal | speakers | {"threads": threads})
 
 
 @with_audio_flags

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
+from typing import TypeVar
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Span:
         """Seconds that the two have in common."""
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
+    def covers(self, time: float) -> bool:
+        return self.start <= time < self.end
+
     def padded(self, seconds: float) -> "Span":
         return Span(self.start - seconds, self.end + seconds)
 
@@ -31,6 +35,9 @@ class Span:
         """This span moved inside `bounds` by clipping each edge."""
         start, end = (min(max(edge, bounds.start), bounds.end) for edge in (self.start, self.end))
         return Span(start, end)
+
+
+Timed = TypeVar("Timed", bound=Span)
 
 
 @dataclass(frozen=True, init=False)
@@ -69,6 +76,10 @@ class Timeline:
     @property
     def duration(self) -> float:
         return sum(span.duration for span in self)
+
+    def covers(self, time: float) -> bool:
+        index = bisect_right(self.spans, time, key=attrgetter("start"))
+        return index > 0 and self.spans[index - 1].covers(time)
 
     def within(self, bounds: Span) -> "Timeline":
         first = bisect_right(self.spans, bounds.start, key=attrgetter("end"))

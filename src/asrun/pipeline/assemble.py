@@ -6,43 +6,61 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Span, Timed, Timeline
 from asrun.core.transcript import Removal, Speaker, Transcript, Turn, Utterance, Word
 from asrun.pipeline.checkpoints import SavedVoices
+from asrun.pipeline.languages import Script
 from asrun.pipeline.listen import Heard
+from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import Survey
+from asrun.recognition.languages import spoken
+from asrun.recognition.routing import Passage
 from asrun.recognition.sentences import split_sentences
+from asrun.recognition.windows import join_windows
 from asrun.recognition.written_language import written_languages
-from asrun.speakers.diarizer import Diarizer
 from asrun.stories.anchor import find_anchor
 from asrun.stories.finder import find_stories
 
 
-def with_speakers(
-    survey: Survey, heard: Sequence[Heard], words: Sequence[Word], diarizer: Diarizer | None
-) -> Transcript:
-    """All that is known without sentences."""
-    speech = survey.segmentation.speech
-    result = Transcript(
+def script_of(heard: Sequence[Heard]) -> Script:
+    passages = [Passage(h.window.start, h.window.end, h.reading.language) for h in heard if h.reading.language]
+    return Script(join_windows((h.window, h.reading.words) for h in heard), passages)
+
+
+def find_turns(
+    survey: Survey, heard: Sequence[Heard], words: Sequence[Word], stages: Stages
+) -> tuple[Turn, ...] | None:
+    if stages.options.diarization.diarizer == "none":
+        return None
+    voices = SavedVoices([(window.window, window.voices) for window in heard if window.voices])
+    return stages.diarizer.diarize(voices, survey.segmentation.speech, words) if voices and stages.diarizer else ()
+
+
+def outline(survey: Survey, heard: Sequence[Heard], turns: tuple[Turn, ...] | None) -> Transcript:
+    """All that is known without the words."""
+    return Transcript(
         duration=survey.span.end,
-        speech=speech.spans,
+        speech=survey.segmentation.speech.spans,
         music=survey.plan.music,
         removal=_joined([removal for window in heard for removal in window.removals]),
+        turns=turns,
+        speakers=None if turns is None else _speakers(turns),
     )
-    if diarizer is None:
-        return result
-    voices = SavedVoices([(window.window, window.voices) for window in heard if window.voices])
-    turns = diarizer.diarize(voices, speech, words) if voices else ()
-    return replace(result, turns=turns, speakers=_speakers(turns))
 
 
-def with_sentences(result: Transcript, words: Sequence[Word]) -> Transcript:
+def with_sentences(result: Transcript, script: Script) -> Transcript:
     turns = result.turns or ()
-    sentences = list(_sentences(words, turns))
-    languages = written_languages([sentence.text for sentence in sentences])
-    segments = tuple(replace(s, language=language) for s, language in zip(sentences, languages, strict=True))
-    stories = find_stories(segments, turns, result.music or (), result.duration)
-    return replace(result, segments=segments, language=main_language(segments), stories=stories)
+    sentences = list(_sentences(script, turns))
+    from_text = iter(written_languages([sentence.text for sentence in sentences if sentence.language is None]))
+    segments = tuple(replace(sentence, language=sentence.language or next(from_text)) for sentence in sentences)
+    return replace(
+        result,
+        language=main_language(segments),
+        segments=segments,
+        stories=find_stories(segments, turns, result.music or (), result.duration),
+        untranscribed=script.untranscribed.spans or None,
+        notes=script.notes,
+    )
 
 
 def main_language(segments: Iterable[Utterance]) -> str | None:
@@ -50,18 +68,22 @@ def main_language(segments: Iterable[Utterance]) -> str | None:
     return max(seconds, key=seconds.__getitem__, default=None)
 
 
-def _sentences(words: Sequence[Word], turns: Sequence[Turn]) -> Iterator[Utterance]:
-    for speaker, said in groupby(words, lambda word: _speaker_of(word, turns)):
+def _sentences(script: Script, turns: Sequence[Turn]) -> Iterator[Utterance]:
+    def voice(word: Word) -> tuple[str | None, str | None]:
+        turn, passage = _nearest(word, turns), _nearest(word, script.passages)
+        language = spoken(passage.language) if passage and passage.padded(0.01).covers(word.middle) else None
+        return turn.speaker if turn else None, language
+
+    for (speaker, language), said in groupby(script.words, voice):
         for sentence in split_sentences(list(said)):
-            yield Utterance(sentence[0].start, sentence[-1].end, tuple(sentence), speaker)
+            yield Utterance(sentence[0].start, sentence[-1].end, tuple(sentence), speaker, language)
 
 
-def _speaker_of(word: Word, turns: Sequence[Turn]) -> str | None:
-    """Whoever's turn overlaps the word most, or lies nearest."""
-    index = bisect_right(turns, word.middle, key=attrgetter("start"))
-    near = turns[max(index - 2, 0) : index + 1]
-    best = max(near, key=lambda turn: min(turn.end, word.end) - max(turn.start, word.start), default=None)
-    return best.speaker if best else None
+def _nearest(word: Word, spans: Sequence[Timed]) -> Timed | None:
+    """Of spans in order, the one that overlaps the word most, or lies nearest."""
+    index = bisect_right(spans, word.middle, key=attrgetter("start"))
+    near = spans[max(index - 2, 0) : index + 1]
+    return max(near, key=lambda span: min(span.end, word.end) - max(span.start, word.start), default=None)
 
 
 def _speakers(turns: Sequence[Turn]) -> tuple[Speaker, ...]:

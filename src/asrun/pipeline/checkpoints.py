@@ -18,9 +18,10 @@ from asrun import __version__
 from asrun.core.audio import Audio, Floats
 from asrun.core.errors import OutputError
 from asrun.core.files import atomically
-from asrun.core.time import Span
+from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
 from asrun.models.store import cache_folder
+from asrun.recognition.recogniser import Reading, Recogniser
 
 _KEPT_SECONDS = 7 * 24 * 3600
 
@@ -31,14 +32,15 @@ class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def words(self, audio: Audio, label: str, recognise: Callable[[], Sequence[Word]]) -> tuple[Word, ...]:
-        path = self._path(audio, f"{label}.json")
+    def reading(self, recogniser: Recogniser, audio: Audio, speech: Timeline, language: str | None) -> Reading:
+        path = self._path(audio, f"{type(recogniser).__name__}.{language}.json")
         with suppress(OSError, ValueError):
-            return tuple(Word(*fields) for fields in json.loads(path.read_bytes()))
-        words = tuple(recognise())
+            words, heard_as = json.loads(path.read_bytes())
+            return Reading(tuple(Word(*fields) for fields in words), heard_as)
+        reading = recogniser.recognise(audio, speech, language)
         with atomically(path) as scratch:
-            scratch.write_text(json.dumps([astuple(word) for word in words]), encoding="utf-8")
-        return words
+            scratch.write_text(json.dumps(astuple(reading)), encoding="utf-8")
+        return reading
 
     def voices(self, audio: Audio, describe: Callable[[Audio], Floats]) -> Path:
         path = self._path(audio, "npz")

@@ -1,10 +1,9 @@
 """Every stage's options together: the one set that the command line and the Python API share."""
 
 import hashlib
-import os
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from asrun.audio.options import AudioOptions
 from asrun.core.errors import OptionError
@@ -37,7 +36,7 @@ class Options:
             for field in fields(default):
                 known.append(field.name)
                 if (value := keywords.pop(field.name, None)) is not None:
-                    chosen[field.name] = Path(value) if Path in get_args(field.type) else value
+                    chosen[field.name] = Path(value) if field.type == Path | None else value
             stages[stage] = type(default)(**chosen)
         if keywords:
             raise OptionError(f"there is no option {', '.join(keywords)}; choose from {', '.join(sorted(known))}")
@@ -56,9 +55,9 @@ class Options:
 
 def _portable(value: object) -> str:
     """A folder is known by its name, so that a library may grow; a file also by what it holds."""
-    if not isinstance(value, Path) and not os.path.isdir(str(value)):  # noqa: PTH112
+    if not isinstance(value, Path):
         return str(value)
-    path = Path(str(value)).resolve()
+    path = value.resolve()
     if not path.is_file():
         return path.name
     with path.open("rb") as file:

@@ -4,13 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from operator import attrgetter
-from typing import TypeVar
 
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Timed, Timeline
 from asrun.core.transcript import Transcript
 from asrun.pipeline.assemble import main_language
-
-Timed = TypeVar("Timed", bound=Span)
 
 
 def merge_programmes(programmes: Sequence[tuple[int | None, Transcript]]) -> Transcript:

@@ -1,62 +1,101 @@
 """The stages that a set of options asks for. Each is built when first needed, and is read-only afterwards."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from asrun.core.errors import ModelError, OptionError
 from asrun.core.progress import Progress, unwatched
-from asrun.models.catalogue import PARAKEET
+from asrun.models.catalogue import LANGUAGE_IDENTIFIER, PARAKEET, WHISPER_TURBO, model_named
 from asrun.models.parakeet.encoder import Encoder
 from asrun.models.store import ModelStore
+from asrun.pipeline.networks import Networks
 from asrun.pipeline.options import Options
 from asrun.pipeline.workers import ThreadBudget
-from asrun.recognition.parakeet.recogniser import ParakeetRecogniser
+from asrun.recognition.languages import NAMES, spoken
 from asrun.recognition.recogniser import Recogniser
 from asrun.recognition.vocabulary import Vocabulary
-from asrun.segmentation.neural import NeuralSegmenter
+from asrun.recognition.written_language import LANGUAGES
 from asrun.segmentation.segmenter import Segmenter
 from asrun.separation.remover import MusicRemover
 from asrun.speakers.diarizer import Diarizer
 
+if TYPE_CHECKING:
+    from asrun.recognition.whisper.model import Whisper
+
 
 class Stages:
-    def __init__(self, options: Options, progress: Progress = unwatched) -> None:
-        self.options = options
-        self.budget = ThreadBudget.of(options.threads)
-        self.store = ModelStore(options.recognition.model_dir)
-        self._progress = progress
+    def __init__(self, options: Options, progress: Progress = unwatched, sharing: "Stages | None" = None) -> None:
+        """`sharing` lends its networks, and its music library if the options for that are the same."""
+        chosen = options.recognition
+        self.options, self._progress, self._sharing = options, progress, sharing
+        self.networks: Networks = (
+            sharing.networks if sharing else Networks(ModelStore(chosen.model_dir), ThreadBudget.of(options.threads))
+        )
+        self.budget, self.store = self.networks.budget, self.networks.store
+        self.vocabulary = Vocabulary.read(chosen.vocabulary) if chosen.vocabulary else Vocabulary()
+        self.routes = chosen.model is None and chosen.language is None
+        """Whether speech that Parakeet cannot write goes on to Whisper."""
+        self.starts_with_parakeet = chosen.model in (None, PARAKEET.name) and chosen.language in (None, *LANGUAGES)
+        if chosen.model == PARAKEET.name and chosen.language and not self.starts_with_parakeet:
+            known = ", ".join(sorted(NAMES[code] for code in LANGUAGES))
+            raise OptionError(
+                f"parakeet cannot write {NAMES[spoken(chosen.language)]}, only {known}; leave out --model"
+            )
 
-    @cached_property
+    @property
     def segmenter(self) -> Segmenter:
-        return NeuralSegmenter(self.budget.total)
+        return self.networks.segmenter
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.networks.encoder
 
     @cached_property
     def remover(self) -> MusicRemover:
+        if self._sharing and self._sharing.options.separation == self.options.separation:
+            return self._sharing.remover
         segmenter = self.segmenter
         return MusicRemover(
             self.options.separation, self.budget.total, lambda audio: segmenter.segment(audio).speech, self._progress
         )
 
     @cached_property
-    def encoder(self) -> Encoder:
-        return Encoder(self._parakeet, self.budget.per_network)
+    def recogniser(self) -> Recogniser:
+        """The one that hears every window."""
+        if not self.starts_with_parakeet:
+            return self.whisper
+        first_run = not self.store.has(PARAKEET)
+        recogniser = self.networks.parakeet.favouring(self.vocabulary)
+        if first_run and self.routes:
+            # Any noisy recording may call for it, and later runs should need no network.
+            with suppress(ModelError):
+                self.store.fetch(LANGUAGE_IDENTIFIER)
+        return recogniser
 
     @cached_property
-    def recogniser(self) -> Recogniser:
-        return ParakeetRecogniser(self._parakeet, self.encoder, Vocabulary())
+    def whisper(self) -> Recogniser:
+        from asrun.recognition.whisper.recogniser import WhisperRecogniser
+
+        chosen = self.options.recognition.model or WHISPER_TURBO.name
+        folder = chosen if isinstance(chosen, Path) else self.store.fetch(model_named(chosen))
+        return WhisperRecogniser(self.networks.whisper(folder), self.vocabulary)
+
+    @cached_property
+    def identifier(self) -> "Whisper":
+        return self.networks.whisper(self.store.fetch(LANGUAGE_IDENTIFIER))
 
     @cached_property
     def diarizer(self) -> Diarizer | None:
         options = self.options.diarization
         if options.diarizer == "neural":
+            from asrun.speakers.embedder import ParakeetEmbedder
             from asrun.speakers.neural import NeuralDiarizer
 
-            return NeuralDiarizer(self.encoder, options)
+            return NeuralDiarizer(ParakeetEmbedder(self.encoder), options)
         if options.diarizer == "bic":
             from asrun.speakers.bic.diarizer import BicDiarizer
 
             return BicDiarizer(options)
         return None
-
-    @cached_property
-    def _parakeet(self) -> Path:
-        return self.store.fetch(PARAKEET)

@@ -15,14 +15,14 @@ from asrun.core.errors import OptionError
 from asrun.core.progress import Progress, unwatched
 from asrun.core.transcript import Music, Transcript
 from asrun.formats.writing import relative_path
-from asrun.pipeline.assemble import with_sentences, with_speakers
+from asrun.pipeline.assemble import find_turns, outline, script_of, with_sentences
 from asrun.pipeline.checkpoints import Checkpoints, checkpoints_for
+from asrun.pipeline.languages import SecondHearing
 from asrun.pipeline.listen import listen
 from asrun.pipeline.options import Options
 from asrun.pipeline.programmes import merge_programmes
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import survey
-from asrun.recognition.windows import join_windows
 
 Source = str | os.PathLike[str] | BinaryIO | NDArray[Any]
 """A file's path, an open binary file or pipe, or samples whose rate is given as `sample_rate`."""
@@ -71,19 +71,26 @@ class Transcriber:
         )
 
     def _transcribe(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
-        stages = self._stages
-        recogniser, diarizer = stages.recogniser, stages.diarizer
-        surveyed = survey(audio, stages, self._progress)
-        heard = listen(surveyed, recogniser, diarizer, checkpoints, stages.budget, self._progress)
-        words = join_windows((window.window, window.words) for window in heard)
-        return with_sentences(with_speakers(surveyed, heard, words, diarizer), words)
+        stages, progress = self._stages, self._progress
+        surveyed = survey(audio, stages, progress)
+        # A recording without speech needs no recogniser, and so no download.
+        recogniser = stages.recogniser if surveyed.segmentation.speech else None
+        heard = listen(surveyed, recogniser, stages, checkpoints, progress)
+        script = first = script_of(heard)
+        turns = find_turns(surveyed, heard, script.words, stages)
+        if stages.starts_with_parakeet:
+            again = SecondHearing(surveyed, stages, checkpoints, progress)
+            script = again.without_drift(script, self.options.recognition.language)
+            script = again.with_foreign_speech(script, turns or ()) if stages.routes else script
+            if script.words != first.words:  # Speakers change between words.
+                turns = find_turns(surveyed, heard, script.words, stages)
+        script = replace(script, words=list(stages.vocabulary.respelled(script.words)))
+        return with_sentences(outline(surveyed, heard, turns), script)
 
     def _diarize(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
-        stages = self._stages
-        diarizer = stages.diarizer
-        surveyed = survey(audio, stages, self._progress)
-        heard = listen(surveyed, None, diarizer, checkpoints, stages.budget, self._progress)
-        return with_speakers(surveyed, heard, (), diarizer)
+        surveyed = survey(audio, self._stages, self._progress)
+        heard = listen(surveyed, None, self._stages, checkpoints, self._progress)
+        return outline(surveyed, heard, find_turns(surveyed, heard, (), self._stages))
 
     def _segment(self, audio: AudioSource, _: Checkpoints) -> Transcript:
         found = self._stages.segmenter.segment(audio, self._progress)

@@ -4,13 +4,20 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from asrun.core.time import Span
-
-Result = TypeVar("Result")
+from asrun.core.progress import Progress, unwatched
 
 _MOST_WORKERS = 8  # Each holds about 100 MB of activations.
+
+
+class Lasting(Protocol):
+    @property
+    def duration(self) -> float: ...
+
+
+Window = TypeVar("Window", bound=Lasting)
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -36,18 +43,28 @@ class ThreadBudget:
         """Threads for ONNX Runtime, which counts the caller: the cores left over help whichever worker asks."""
         return self.total - self.workers + 1
 
-    def over_windows(self, work: Callable[[Span], Result], windows: Sequence[Span]) -> Iterator[tuple[Span, Result]]:
-        """Each window with its result, in order of time but for the last few."""
+    def over(
+        self,
+        work: Callable[[Window], Result],
+        windows: Sequence[Window],
+        task: str = "",
+        progress: Progress = unwatched,
+    ) -> Iterator[tuple[Window, Result]]:
+        """Each window with its result, in the order given but for the last few."""
         # Ending on the shortest keeps every core busy to the end.
         tail = max(len(windows) - 3 * self.workers, 0)
-        ordered = [*windows[:tail], *sorted(windows[tail:], key=lambda window: -window.duration)]
-        running: deque[tuple[Span, Future[Result]]] = deque()
+        waiting = deque([*windows[:tail], *sorted(windows[tail:], key=lambda window: -window.duration)])
+        running: deque[tuple[Window, Future[Result]]] = deque()
+        done, total = 0.0, sum(window.duration for window in windows)
         pool = ThreadPoolExecutor(self.workers, "asrun")
         try:
-            for count, window in enumerate(ordered, 1):
-                running.append((window, pool.submit(work, window)))
-                while running and (len(running) > 4 * self.workers or count == len(ordered)):
-                    done, future = running.popleft()
-                    yield done, future.result()
+            progress(task, done, total)
+            while waiting or running:
+                while waiting and len(running) < 4 * self.workers:
+                    running.append((waiting[0], pool.submit(work, waiting.popleft())))
+                window, future = running.popleft()
+                yield window, future.result()
+                done += window.duration
+                progress(task, done, total)
         finally:
             pool.shutdown(cancel_futures=True)

@@ -3,8 +3,25 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from asrun.models.catalogue import model_named
+from asrun.recognition.languages import language_tag
+
 
 @dataclass(frozen=True, kw_only=True)
 class RecognitionOptions:
+    language: str | None = None
+    """A code, tag or name. None identifies each language that is spoken."""
+    model: str | Path | None = None
+    """parakeet, one of Whisper's sizes, or a CTranslate2 folder. None takes the best for each language."""
+    vocabulary: Path | None = None
+    """A file of names and terms, one to a line."""
     model_dir: Path | None = None
     """Where models are stored. None is $ASRUN_MODELS, or else the user's cache folder."""
+
+    def __post_init__(self) -> None:
+        # One spelling for each choice, so that a result is known to be current however the options were typed.
+        if self.language is not None:
+            object.__setattr__(self, "language", language_tag(self.language))
+        if self.model is not None:
+            is_folder = (Path(self.model) / "model.bin").is_file()
+            object.__setattr__(self, "model", Path(self.model) if is_folder else model_named(str(self.model)).name)

@@ -1,5 +1,6 @@
 """What every recogniser takes and gives."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 from asrun.core.audio import Audio
@@ -7,13 +8,21 @@ from asrun.core.time import Timeline
 from asrun.core.transcript import Word
 
 
+@dataclass(frozen=True)
+class Reading:
+    words: tuple[Word, ...] = ()
+    """In order, and inside the window."""
+    language: str | None = None
+    """None if the recogniser cannot tell."""
+
+
 class Recogniser(Protocol):
     @property
     def window_seconds(self) -> float:
-        """The length of window that suits it best; it takes a few seconds more."""
+        """The length of window that suits it best; it takes up to 2.5 s more."""
 
-    def recognise(self, audio: Audio, speech: Timeline, language: str | None) -> tuple[Word, ...]:
-        """The words in one window, in order and inside it. Safe to call from several threads.
+    def recognise(self, audio: Audio, speech: Timeline, language: str | None) -> Reading:
+        """The words in one window. Safe to call from several threads.
 
-        `speech` is where words are expected. `language` is an ISO 639 code, where it is known.
+        `speech` is where words are expected. `language` is a tag from `languages`, where it is known.
         """

@@ -1,7 +1,8 @@
-"""Where sentences end."""
+"""Where sentences end, and how sure the recogniser was of one."""
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from asrun.core.transcript import Word
 
@@ -10,6 +11,10 @@ _CLOSERS = "\"'”’»)」』）"
 _TITLES = re.compile("mrs?|ms|dra?|prof|st|mt|sen|rep|gov|gen|lt|col|sgt|rev|vs|sra?|mme|hr|fr|nr|doç")
 _LONGEST_PAUSE = 2.0
 _LONGEST_SENTENCE = 30.0
+
+
+def confidence(words: Sequence[Word]) -> float:
+    return fmean(word.probability for word in words) if words else 0.0
 
 
 def split_sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:

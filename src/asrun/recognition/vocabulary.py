@@ -34,7 +34,7 @@ class Vocabulary:
 
     @classmethod
     def read(cls, path: Path) -> "Vocabulary":
-        """One entry to a line. Empty lines, lines that start with #, and a spreadsheet's empty cells are passed over."""
+        """One entry to a line. Empty lines and cells, and lines that start with #, are passed over."""
         lines = read_text(path).splitlines()
         if len(lines) > MOST_ENTRIES:
             raise InputError(f"{path} has {len(lines):,} lines; a vocabulary may have {MOST_ENTRIES:,}")

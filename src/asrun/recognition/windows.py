@@ -1,6 +1,7 @@
 """Cutting speech into the windows that are recognised one by one, and joining their words again."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Protocol
 
 from asrun.core.time import Span, Timeline
@@ -28,7 +29,7 @@ def cut_windows(speech: Timeline, pauses: Pauses, seconds: float, bounds: Span) 
     windows = []
     for run in Timeline(speech, bridging=_LONGEST_PAUSE):
         start = run.start - _MARGIN
-        for cut in _cuts(run, pauses, seconds):
+        for cut in cut_at_pauses(run, pauses, seconds):
             before, after = (speech.within(side).spans for side in (Span(start, cut), Span(cut, run.end)))
             overlap = 0 if pauses.confidence(Span(cut, cut).padded(0.04)) < _IN_A_PAUSE else _OVERLAP
             if before:
@@ -38,7 +39,8 @@ def cut_windows(speech: Timeline, pauses: Pauses, seconds: float, bounds: Span) 
     return [window.within(bounds) for window in windows]
 
 
-def _cuts(run: Span, pauses: Pauses, seconds: float) -> Iterator[float]:
+def cut_at_pauses(run: Span, pauses: Pauses, seconds: float) -> Iterator[float]:
+    """The moments that part `run` into pieces of at most `seconds`."""
     cut = run.start
     while run.end - cut > seconds:
         cut = pauses.quietest(Span(cut + seconds / 2, min(cut + seconds, run.end - _SHORTEST_REST)))
@@ -57,11 +59,15 @@ def join_windows(windows: Iterable[tuple[Span, Sequence[Word]]]) -> list[Word]:
             while joined and joined[-1].start >= ends:
                 joined.pop()
             words = [word for word in words if word.start >= begins]
-        if joined and words and joined[-1].end > words[0].start:
-            joined[-1] = joined[-1].clipped(Span(0, words[0].start))
         joined += words
         heard_until = window.end
-    return joined
+    return in_order(joined)
+
+
+def in_order(words: Iterable[Word]) -> list[Word]:
+    """Sorted, and each ending by the time that the next one starts."""
+    ordered = sorted(words, key=lambda word: word.start)
+    return [word.clipped(Span(0, after.start)) for word, after in pairwise(ordered)] + ordered[-1:]
 
 
 def _agreed_word(earlier: Sequence[Word], later: Sequence[Word], shared: Span) -> tuple[Word, Word] | None:

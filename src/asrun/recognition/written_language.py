@@ -14,16 +14,17 @@ LANGUAGES = tuple(_MARKS)
 
 _ALPHABETS = [frozenset(marks["alphabet"]) for marks in _MARKS.values()]
 _COMMON = [frozenset(marks["words"].split()) for marks in _MARKS.values()]
-_SWITCH_COST = 2.5
+_ENDINGS = [tuple(marks["endings"].split()) for marks in _MARKS.values()]
+_SWITCH_COST = 3.0
 
 
 def evidence(text: str) -> NDArray[np.float64]:
-    """For each of LANGUAGES: the words of `text` that are common in it, less those that it cannot spell."""
+    """For each of LANGUAGES: the words of `text` that look like its own, less those that it cannot spell."""
     words = re.findall(r"[^\W\d_]+", text.lower())
     return np.array(
         [
-            sum((word in common) - (not alphabet.issuperset(word)) for word in words)
-            for alphabet, common in zip(_ALPHABETS, _COMMON, strict=True)
+            sum(max(word in common, word.endswith(endings) / 2) - (not alphabet.issuperset(word)) for word in words)
+            for alphabet, common, endings in zip(_ALPHABETS, _COMMON, _ENDINGS, strict=True)
         ],
         float,
     )

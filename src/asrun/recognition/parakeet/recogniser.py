@@ -1,8 +1,7 @@
 """Parakeet as a recogniser that loses no speech."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
 
 from asrun.core.audio import Audio, Floats
 from asrun.core.time import Span, Timeline
@@ -13,7 +12,10 @@ from asrun.models.parakeet.transducer import Transducer
 from asrun.recognition.parakeet.phrases import Phrases, PhraseState
 from asrun.recognition.parakeet.search import Search, Token
 from asrun.recognition.parakeet.spelling import Spelling
+from asrun.recognition.recogniser import Reading
+from asrun.recognition.sentences import confidence
 from asrun.recognition.vocabulary import Vocabulary
+from asrun.recognition.windows import in_order
 
 _SHORTEST_LOSS = 0.7
 """Seconds of wordless speech that are worth a second look."""
@@ -27,12 +29,18 @@ _PLAUSIBLE = 0.6
 class ParakeetRecogniser:
     window_seconds = 20.0
 
-    def __init__(self, folder: Path, encoder: Encoder, vocabulary: Vocabulary) -> None:
-        self._encoder = encoder
-        self._spelling = Spelling(folder / layout.TOKENIZER)
-        self._search = Search(Transducer(folder), PhraseState(Phrases(vocabulary.spellings, self._spelling.pieces)))
+    def __init__(self, encoder: Encoder, network: Transducer, spelling: Spelling, phrases: Iterable[str] = ()) -> None:
+        self._encoder, self._spelling = encoder, spelling
+        self._search = Search(network, PhraseState(Phrases(phrases, spelling.pieces)))
 
-    def recognise(self, audio: Audio, speech: Timeline, language: str | None = None) -> tuple[Word, ...]:
+    @classmethod
+    def load(cls, folder: Path, encoder: Encoder) -> "ParakeetRecogniser":
+        return cls(encoder, Transducer(folder), Spelling(folder / layout.TOKENIZER))
+
+    def favouring(self, vocabulary: Vocabulary) -> "ParakeetRecogniser":
+        return ParakeetRecogniser(self._encoder, self._search.network, self._spelling, vocabulary.spellings)
+
+    def recognise(self, audio: Audio, speech: Timeline, language: str | None = None) -> Reading:
         """Decode once, then go back to each stretch of speech that got no words.
 
         The network passes over whole sentences, most often where one voice follows another.
@@ -47,7 +55,7 @@ class ParakeetRecogniser:
             if found := self._recover(audio, encoded, tokens, lost, Timeline(words)):
                 words += found
                 pending += Timeline(found).gaps(lost).at_least(_SHORTEST_LOSS)
-        return tuple(sorted(words, key=lambda word: word.start))
+        return Reading(tuple(in_order(words)), language)
 
     def _recover(
         self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, taken: Timeline
@@ -57,10 +65,10 @@ class ParakeetRecogniser:
         readings: list[list[Word]] = [[]]
         for reading in self._readings(audio, encoded, tokens, room, alone=not taken):
             readings.append([word.clipped(room) for word in reading if room.start <= word.middle <= room.end])
-            if _confidence(readings[-1]) >= _CONVINCING:
+            if confidence(readings[-1]) >= _CONVINCING:
                 break
-        best = max(readings, key=_confidence)
-        return best if _confidence(best) >= (_PLAUSIBLE if len(best) > 2 or not taken else _CONVINCING) else []
+        best = max(readings, key=confidence)
+        return best if confidence(best) >= (_PLAUSIBLE if len(best) > 2 or not taken else _CONVINCING) else []
 
     def _readings(
         self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, *, alone: bool
@@ -82,7 +90,3 @@ class ParakeetRecogniser:
         return self._spelling.words(
             self._search.insisting(encoded[:last], range(first, min(latest, last)), before), window
         )
-
-
-def _confidence(words: Sequence[Word]) -> float:
-    return fmean(word.probability for word in words) if words else 0.0

@@ -1,0 +1,166 @@
+"""After Parakeet has heard everything: hear again what it wrote in the wrong language."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from asrun.core.audio import Audio
+from asrun.core.errors import ModelError
+from asrun.core.progress import Progress
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Turn, Word
+from asrun.pipeline.checkpoints import Checkpoints
+from asrun.pipeline.stages import Stages
+from asrun.pipeline.survey import Survey
+from asrun.recognition.drift import drifted, redone
+from asrun.recognition.languages import NAMES
+from asrun.recognition.recogniser import Reading, Recogniser
+from asrun.recognition.routing import Chances, Doubt, Passage, Router
+from asrun.recognition.sentences import split_sentences
+from asrun.recognition.splice import Splice
+from asrun.recognition.windows import cut_windows, in_order, join_windows
+from asrun.recognition.written_language import LANGUAGES, written_languages
+
+_log = logging.getLogger(__name__)
+
+_LONG_ENOUGH_TO_TELL = 6.0
+"""Whisper's large model knows languages better than the identifier, given this many seconds."""
+_NOT_MADE_OUT = Doubt(confidence=0.6, words=1, seconds=4.0)
+
+
+@dataclass(frozen=True)
+class Script:
+    """The words of a programme, and their languages where those are known from the sound."""
+
+    words: Sequence[Word]
+    passages: Sequence[Passage] = ()
+    untranscribed: Timeline = Timeline()
+    notes: tuple[str, ...] = ()
+
+    def replacing(self, stretches: Timeline, words: Sequence[Word] = ()) -> "Script":
+        kept = [word for word in self.words if not stretches.covers(word.middle)]
+        return replace(self, words=in_order([*kept, *words]))
+
+
+@dataclass(frozen=True)
+class SecondHearing:
+    survey: Survey
+    stages: Stages
+    checkpoints: Checkpoints
+    progress: Progress
+
+    def with_foreign_speech(self, script: Script, turns: Sequence[Turn]) -> Script:
+        """Give Whisper the languages that Parakeet lacks. Without a model for them, mark them untranscribed."""
+        router = Router(self.survey.segmentation.speech, self.survey.segmentation, script.words, turns)
+        try:
+            passages = router.foreign(self._identify)
+        except ModelError as error:
+            return _without(
+                script,
+                doubtful(router.speech, script.words, _NOT_MADE_OUT),
+                "Some speech may be in another language",
+                error,
+            )
+        if not passages:
+            return script
+        try:
+            whisper = self.stages.whisper
+        except ModelError as error:
+            names = ", ".join(sorted({NAMES[passage.language] for passage in passages}))
+            return _without(script, Timeline(passages), f"There is speech in {names}", error)
+        return self._read_by(whisper, script, passages)
+
+    def without_drift(self, script: Script, language: str | None) -> Script:
+        """Redo what drifted into English from `language`, or else from the language of most sentences."""
+        if language is None:
+            sentences = ["".join(word.word for word in sentence) for sentence in split_sentences(script.words)]
+            language = next(iter(Counter(written_languages(sentences)).most_common()), ("en",))[0]
+        if language == "en" or not (primers := drifted(script.words, language)):
+            return script
+        read = partial(self.checkpoints.reading, self.stages.recogniser, language=language)
+
+        def redo(stray: Span) -> list[Word]:
+            audio, primer = (self._clean(span.padded(0.15)) for span in (stray, primers[stray]))
+            return [word.clipped(stray) for word in redone(audio, primer, language, lambda a, s: read(a, s).words)]
+
+        found = {stray: words for stray, words in self.stages.budget.over(redo, list(primers)) if words}
+        return script.replacing(Timeline(found), [word for words in found.values() for word in words])
+
+    def _clean(self, span: Span) -> Audio:
+        return self.survey.plan.clean(span.within(self.survey.span))[0]
+
+    def _identify(self, pieces: Sequence[Span]) -> dict[Span, Chances]:
+        if not pieces:
+            return {}
+        identifier = self.stages.identifier
+        work = self.stages.budget.over(
+            lambda piece: identifier.identify(self._clean(piece).samples), pieces, "Telling languages", self.progress
+        )
+        return dict(work)
+
+    def _read_by(self, whisper: Recogniser, script: Script, passages: Sequence[Passage]) -> Script:
+        speech = self.survey.segmentation.speech
+
+        def read(batch: _Batch) -> Reading:
+            splice = Splice([self._clean(window) for window in batch.windows])
+            language = None if batch.duration >= _LONG_ENOUGH_TO_TELL else batch.language
+            reading = self.checkpoints.reading(whisper, splice.audio, splice.onto(speech), language)
+            return Reading(tuple(map(splice.back, reading.words)), reading.language)
+
+        batches = list(self._batches(passages, script.words, whisper.window_seconds))
+        heard = [
+            (Passage(window.start, window.end, reading.language), [w for w in reading.words if window.covers(w.middle)])
+            for batch, reading in self.stages.budget.over(read, batches, "Listening with Whisper", self.progress)
+            if reading.language and reading.language not in LANGUAGES
+            for window in batch.windows
+        ]
+        heard.sort(key=lambda window: window[0].start)
+        confirmed = [passage for passage, _ in heard]
+        script = script.replacing(Timeline(confirmed), join_windows(heard))
+        return replace(script, passages=confirmed)
+
+    def _batches(self, passages: Sequence[Passage], words: Sequence[Word], seconds: float) -> Iterator["_Batch"]:
+        """Whisper takes as long over one sentence as over 30 s, so each language's stretches are heard together."""
+        foreign = Timeline(passages, bridging=0.5).padded(0.1)
+        native = Timeline(word for word in words if not foreign.covers(word.middle))
+        for language in sorted({passage.language for passage in passages}):
+            own = Timeline(passage for passage in passages if passage.language == language)
+            others = (native | Timeline(passages)) - own
+            windows = [
+                window
+                for room in others.gaps(self.survey.span)
+                for window in cut_windows(own.within(room), self.survey.segmentation, seconds, room)
+            ]
+            batch = _Batch(language, ())
+            for window in windows:
+                if batch.windows and (
+                    batch.duration + window.duration > seconds + 2 or window.overlap(batch.windows[-1])
+                ):
+                    yield batch
+                    batch = _Batch(language, ())
+                batch = _Batch(language, (*batch.windows, window))
+            if batch.windows:
+                yield batch
+
+
+@dataclass(frozen=True)
+class _Batch:
+    language: str
+    windows: tuple[Span, ...]
+
+    @property
+    def duration(self) -> float:
+        return sum(window.duration for window in self.windows)
+
+
+def _without(script: Script, stretches: Timeline, finding: str, error: ModelError) -> Script:
+    if not stretches:
+        return script
+    note = (
+        f"{finding}, and {stretches.duration:.0f} s of it are untranscribed, because a model could not be had. "
+        "Run `asrun models fetch`, then transcribe again with --overwrite."
+    )
+    _log.warning("%s", error)
+    return replace(script.replacing(stretches), untranscribed=stretches, notes=(note,))

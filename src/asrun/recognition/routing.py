@@ -1,0 +1,136 @@
+"""Which stretches of speech are in a language that Parakeet lacks.
+
+Parakeet writes something whatever it hears, but it is unsure of what it writes in a foreign language. So only the
+stretches that it is unsure of go to the language identifier. That is easily misled by noise, so a language must first
+be established beyond doubt; after that, each speaker's other speech settles the unclear stretches.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Turn, Word
+from asrun.recognition.sentences import confidence, split_sentences
+from asrun.recognition.windows import Pauses, cut_at_pauses
+from asrun.recognition.written_language import LANGUAGES
+
+Chances = Mapping[str, float]
+Identify = Callable[[Sequence[Span]], Mapping[Span, Chances]]
+
+_OWN = "own"
+"""Stands for all of Parakeet's languages."""
+_LONGEST_PIECE = 10.0
+
+
+@dataclass(frozen=True)
+class Passage(Span):
+    language: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A sentence is trusted if it is this sure and this long; other speech is in doubt if it lasts this long."""
+
+    confidence: float
+    words: int
+    seconds: float
+
+
+FIRST_LOOK = Doubt(confidence=0.86, words=1, seconds=1.0)
+CLOSER_LOOK = Doubt(confidence=0.95, words=4, seconds=0.3)
+"""Parakeet can be fairly sure of a few foreign words, above all in a sister language."""
+
+
+def doubtful(speech: Timeline, words: Sequence[Word], doubt: Doubt) -> Timeline:
+    sentences = (s for s in split_sentences(words) if len(s) >= doubt.words and confidence(s) >= doubt.confidence)
+    trusted = Timeline((word for sentence in sentences for word in sentence), bridging=1.0)
+    return (speech - trusted).at_least(doubt.seconds)
+
+
+@dataclass(frozen=True)
+class Router:
+    speech: Timeline
+    pauses: Pauses
+    words: Sequence[Word]
+    turns: Sequence[Turn]
+
+    def foreign(self, identify: Identify) -> list[Passage]:
+        """The foreign stretches, in order."""
+        languages = self._established(self._evidence(identify, FIRST_LOOK))
+        if not languages:
+            return []
+        passages = [
+            Passage(piece.start, piece.end, language)
+            for talk, pieces in self._evidence(identify, CLOSER_LOOK)
+            for piece, language in _decided(pieces, talk, languages)
+            if language != _OWN
+        ]
+        return sorted(passages, key=lambda passage: passage.start)
+
+    def _evidence(self, identify: Identify, doubt: Doubt) -> list[tuple[float, dict[Span, Chances]]]:
+        """For each speaker: the seconds that they talk, and the languages of their doubtful pieces."""
+        unsure = doubtful(self.speech, self.words, doubt)
+        pieces = [
+            (
+                talk.duration,
+                [piece for span in (unsure & talk).at_least(doubt.seconds) for piece in self._pieces(span)],
+            )
+            for talk in self._speech_by_speaker()
+        ]
+        chances = identify([piece for _, own in pieces for piece in own])
+        return [(seconds, {piece: _grouped(chances[piece]) for piece in own}) for seconds, own in pieces]
+
+    def _speech_by_speaker(self) -> list[Timeline]:
+        """All the speech: each turn reaches to the middle of the gaps beside it."""
+        if not self.turns or not self.speech:
+            return [self.speech]
+        middles = [(before.end + after.start) / 2 for before, after in pairwise(self.turns)]
+        edges = [0.0, *middles, self.speech.spans[-1].end]
+        spans: dict[str, list[Span]] = defaultdict(list)
+        for turn, (start, end) in zip(self.turns, pairwise(edges), strict=True):
+            spans[turn.speaker].append(Span(start, end))
+        return [Timeline(own) & self.speech for own in spans.values()]
+
+    def _pieces(self, span: Span) -> list[Span]:
+        edges = [span.start, *cut_at_pauses(span, self.pauses, _LONGEST_PIECE), span.end]
+        return [Span(start, end) for start, end in pairwise(edges)]
+
+    def _established(self, evidence: Sequence[tuple[float, Mapping[Span, Chances]]]) -> set[str]:
+        """The languages of one very clear piece, or of nearly all that someone says."""
+        mostly_doubtful = 2 * sum(p.duration for _, pieces in evidence for p in pieces) > self.speech.duration
+        languages = set()
+        for talk, pieces in evidence:
+            for piece, chances in pieces.items():
+                languages |= {
+                    language for language, chance in chances.items() if chance >= 0.9 and piece.duration >= 2.5
+                }
+            pooled = _pooled(pieces, talk)
+            likeliest = max(pooled, key=pooled.__getitem__)
+            if pooled[_OWN] < 0.35 if mostly_doubtful else pooled[likeliest] >= 0.75 and talk >= 3:
+                languages.add(likeliest)
+        return languages - {_OWN}
+
+
+def _grouped(chances: Chances) -> dict[str, float]:
+    foreign = {language: chance for language, chance in chances.items() if language not in LANGUAGES and chance > 0.01}
+    return foreign | {_OWN: sum(chances.get(language, 0) for language in LANGUAGES)}
+
+
+def _pooled(pieces: Mapping[Span, Chances], talk: float) -> dict[str, float]:
+    """The share of a speaker's talk in each language. What was never in doubt is Parakeet's."""
+    seconds = defaultdict(float, {_OWN: talk - sum(piece.duration for piece in pieces)})
+    for piece, chances in pieces.items():
+        for language, chance in chances.items():
+            seconds[language] += chance * piece.duration
+    return {language: share / max(talk, 1e-9) for language, share in seconds.items()}
+
+
+def _decided(pieces: Mapping[Span, Chances], talk: float, established: set[str]) -> Iterable[tuple[Span, str]]:
+    """Each piece's likeliest language, given the speaker's habits. A short piece says less for itself."""
+    habit, candidates = _pooled(pieces, talk), [_OWN, *sorted(established)]
+    for piece, chances in pieces.items():
+        weight = min(piece.duration / 3, 1.0)
+        scores = {name: (chances.get(name, 0) + 0.01) ** weight * (habit.get(name, 0) + 0.02) for name in candidates}
+        yield piece, max(scores, key=scores.__getitem__)

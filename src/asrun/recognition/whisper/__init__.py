@@ -1,0 +1,1 @@
+"""Words from Whisper, through faster-whisper."""

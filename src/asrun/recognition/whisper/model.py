@@ -1,0 +1,49 @@
+"""A Whisper model in CTranslate2's format: its encoder, and the language that it hears."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from faster_whisper import WhisperModel
+
+from asrun.core.audio import Floats
+from asrun.core.errors import ModelError
+
+LONGEST_SECONDS = 30
+FRAMES_A_SECOND = 100
+
+
+class Whisper:
+    def __init__(self, folder: Path, workers: int = 1, threads_each: int = 1) -> None:
+        # Without this file faster-whisper would go to the network for one.
+        if not (folder / "tokenizer.json").is_file():
+            raise ModelError(f"{folder} has no tokenizer.json; copy it there from the model that was converted")
+        try:
+            self.model = WhisperModel(
+                str(folder), "cpu", compute_type="int8", cpu_threads=threads_each, num_workers=workers
+            )
+        except (RuntimeError, ValueError) as error:
+            raise ModelError(f"{folder} is not a Whisper model for CTranslate2 ({error}); convert it again") from error
+        self.languages = frozenset(
+            code for code in self.model.supported_languages if self.model.hf_tokenizer.token_to_id(f"<|{code}|>")
+        )
+
+    def encode(self, samples: Floats, seconds: float = LONGEST_SECONDS) -> Any:
+        """The encoder's output for `samples`, raised to a usual level, and cut or padded to `seconds`."""
+        extractor = self.model.feature_extractor
+        frames = round(seconds * FRAMES_A_SECOND)
+        samples = samples[: frames * extractor.hop_length]
+        levelled = samples * (0.5 / max(float(abs(samples).max(initial=0)), 1e-6))
+        padded = np.pad(levelled, (0, frames * extractor.hop_length - len(samples)))
+        return self.model.encode(extractor(padded)[:, :frames])
+
+    def languages_in(self, encoded: Any) -> dict[str, float]:
+        """The probability of each language."""
+        if not self.model.model.is_multilingual:
+            return {"en": 1.0}
+        return {token.strip("<|>"): chance for token, chance in self.model.model.detect_language(encoded)[0]}
+
+    def identify(self, samples: Floats) -> dict[str, float]:
+        """The same from a few seconds of speech. Unlike words, languages need no padding to 30 s, and are quick."""
+        seconds = len(samples) / self.model.feature_extractor.sampling_rate
+        return self.languages_in(self.encode(samples, min(max(seconds + 1, 5), LONGEST_SECONDS)))

@@ -1,0 +1,127 @@
+"""Whisper as a recogniser that neither loops nor invents."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_suppressed_tokens
+from rapidfuzz import fuzz, process
+
+from asrun.core.audio import Audio
+from asrun.core.errors import OptionError
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Word
+from asrun.recognition.languages import NAMES, spoken
+from asrun.recognition.recogniser import Reading
+from asrun.recognition.vocabulary import Vocabulary, folded
+from asrun.recognition.whisper.model import FRAMES_A_SECOND, Whisper
+from asrun.recognition.whisper.scripts import OPENINGS, written
+
+_MOST_TOKENS = 448
+_MOST_TOKENS_A_SECOND = 25
+_LOOPING = 2.4
+"""Text that compresses further than this repeats itself (Radford et al., 2022)."""
+_LOOPING_WIDE = 3.2
+"""The same for scripts of several bytes to a letter, which compress better."""
+_GUESSING = -1.0
+"""Mean log probability of a token."""
+_NO_SPEECH = 0.6
+_MOST_HINTS = 15
+_NEAR_SPELLING = 70
+_SHORTEST_LOSS = 3.0
+_LONGEST_WORD = 1.5
+
+
+@dataclass(frozen=True)
+class _Draft:
+    tokens: list[int]
+    text: str
+    looping: bool
+    invented: bool
+
+
+class WhisperRecogniser:
+    window_seconds = 27.5
+
+    def __init__(self, whisper: Whisper, vocabulary: Vocabulary) -> None:
+        self._whisper, self._vocabulary = whisper, vocabulary
+
+    def recognise(self, audio: Audio, speech: Timeline, language: str | None = None) -> Reading:
+        speech = speech.within(audio.span)
+        if not speech or not audio.samples.any():
+            return Reading(language=language)
+        encoded = self._whisper.encode(audio.samples)
+        if language is None:
+            chances = self._whisper.languages_in(encoded)
+            language = max(chances, key=chances.__getitem__)
+        elif spoken(language) not in self._whisper.languages:
+            raise OptionError(f"this Whisper model does not know {NAMES[spoken(language)]}; leave out --model")
+        words = self._read(encoded, audio.span, speech, language)
+        # Whisper is apt to stop early, at a change of voice.
+        rest = speech.within(Span(words[-1].end, audio.span.end)) if words else Timeline()
+        if _SHORTEST_LOSS <= rest.duration < speech.duration - 1:
+            tail = audio.read(Span(max(rest.spans[0].start - 0.2, words[-1].end), audio.span.end))
+            words += self.recognise(tail, rest, language).words
+        return Reading(tuple(words), language)
+
+    def _read(self, encoded: Any, window: Span, speech: Timeline, language: str) -> list[Word]:
+        model = self._whisper.model
+        tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", spoken(language))
+        entries, opening = list(self._vocabulary.spellings.values()), OPENINGS.get(language, "")
+        hints = entries if len(entries) <= _MOST_HINTS else []
+        draft = self._decode(encoded, tokenizer, window, hints, opening)
+        if entries and not hints and (hints := self._entries_like(draft.text)):
+            draft = self._decode(encoded, tokenizer, window, hints, opening)
+        if draft.looping or draft.invented or not draft.tokens or draft.text.strip() in opening:
+            draft = self._decode(encoded, tokenizer, window, [], "", beam_size=5, repetition_penalty=1.15)
+        if draft.looping:
+            draft = self._decode(encoded, tokenizer, window, [], "", no_repeat_ngram_size=4)
+        if draft.invented or not draft.tokens:
+            return []
+        frames = max(round(window.duration * FRAMES_A_SECOND), 2)
+        (aligned,) = model.find_alignment(tokenizer, [draft.tokens], encoded, frames)
+        pieces = [
+            Word(window.start + float(p["start"]), window.start + float(p["end"]), p["word"], float(p["probability"]))
+            for p in aligned
+        ]
+        return [_in_speech(word, speech).clipped(window) for word in written(pieces, language)]
+
+    def _decode(
+        self, encoded: Any, tokenizer: Tokenizer, window: Span, hints: Sequence[str], opening: str, **search: float
+    ) -> _Draft:
+        model = self._whisper.model
+        before = " ".join(filter(None, [", ".join(hints) + "." if hints else "", opening]))
+        prompt = model.get_prompt(tokenizer, [], without_timestamps=True, hotwords=before)
+        (result,) = model.model.generate(
+            encoded,
+            [prompt],
+            # CTranslate2 stops at half of this many new tokens.
+            max_length=min(len(prompt) + 2 * round(10 + window.duration * _MOST_TOKENS_A_SECOND), _MOST_TOKENS),
+            return_scores=True,
+            return_no_speech_prob=True,
+            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+            **{"beam_size": 1, **search},
+        )
+        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
+        text = tokenizer.decode(tokens)
+        raw = text.encode()
+        looping = len(raw) / len(zlib.compress(raw)) > (_LOOPING if len(raw) < 1.5 * len(text) else _LOOPING_WIDE)
+        invented = result.scores[0] < _GUESSING and result.no_speech_prob > _NO_SPEECH
+        return _Draft(tokens, text, looping, invented)
+
+    def _entries_like(self, text: str) -> list[str]:
+        """A long list would not fit the prompt, so Whisper is shown what resembles its first draft."""
+        spellings = self._vocabulary.spellings
+        near = process.extract(
+            folded(text), list(spellings), scorer=fuzz.partial_ratio, score_cutoff=_NEAR_SPELLING, limit=_MOST_HINTS
+        )
+        return [spellings[key] for key, _, _ in near]
+
+
+def _in_speech(word: Word, speech: Timeline) -> Word:
+    """Alignment gives each pause to the word that follows it; take it back."""
+    word = word.clipped(Span(word.end - _LONGEST_WORD, word.end))
+    parts = speech.within(word).spans
+    return word.clipped(max(parts, key=lambda part: part.duration)) if parts else word
