@@ -16,3 +16,16 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("real speech is not here: ../shared/corpus is missing")
     return folder
+
+
+@pytest.fixture(scope="session")
+def transcriber():
+    """The real models, loaded once. Derive others with `with_options`."""
+    import asrun
+
+    return asrun.Transcriber()
+
+
+@pytest.fixture(scope="session")
+def example():
+    return ROOT / "examples" / "bulletin.mp3"
