@@ -11,6 +11,8 @@ from asrun.recognition.options import RecognitionOptions
 from asrun.separation.options import RemovalOptions
 from asrun.speakers.options import SpeakerOptions
 
+OF_THE_MACHINE = frozenset({"threads", "model_dir", "download"})
+"""Options that say how models are had and run, not what the result is."""
 _STAGES = ("audio", "recognition", "separation", "diarization")
 
 
@@ -49,7 +51,7 @@ class Options:
             field.name: _portable(value)
             for options in chosen
             for field in fields(options)
-            if (value := getattr(options, field.name)) != field.default and field.name != "model_dir"
+            if (value := getattr(options, field.name)) != field.default and field.name not in OF_THE_MACHINE
         }
 
 

@@ -17,6 +17,8 @@ class RecognitionOptions:
     """A file of names and terms, one to a line."""
     model_dir: Path | None = None
     """Where models are stored. None is $ASRUN_MODELS, or else the user's cache folder."""
+    download: bool = True
+    """Whether a model that is not stored may be fetched."""
 
     def __post_init__(self) -> None:
         # One spelling for each choice, so that a result is known to be current however the options were typed.
