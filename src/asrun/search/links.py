@@ -22,6 +22,5 @@ def page_of(result: Path, archive: Path) -> Path:
     if not page.is_file() or page.stat().st_mtime <= max(status.st_mtime, status.st_ctime):
         urls = {"result_url": result.as_uri(), "export_url": result.parent.as_uri()}
         with atomically(page) as scratch:
-            text = assemble(read_text(result), result.stem, **urls, style=ExportOptions.style)
-            scratch.write_bytes(text.encode(errors="replace"))
+            scratch.write_bytes(assemble(read_text(result), result.stem, **urls, style=ExportOptions.style))
     return page

@@ -128,14 +128,15 @@ def _passages(database: sqlite3.Connection, query: Query) -> sqlite3.Cursor:
         "until": query.until and query.until.isoformat(),
     }
     conditions = {
-        "phrase": "p.id IN (SELECT rowid FROM speech WHERE speech MATCH :phrase)",
+        "phrase": "+p.id IN (SELECT rowid FROM speech WHERE speech MATCH :phrase)",
         "speaker": _HAS.format("p.speaker_terms", ":speaker"),
         "music": f"EXISTS ({_PLAYING.format('p.file', 'p.end', 'p.start')})",
         "since": "p.last_day >= :since",
         "until": "p.first_day <= :until",
     }
     return database.execute(
-        "SELECT p.id, p.file, path, began, speaker, story, own_words FROM passages p JOIN files f ON f.id = p.file"
+        "SELECT p.id, p.file, path, began, speaker, story, own_words"
+        " FROM files f CROSS JOIN passages p ON p.file = f.id"  # File by file, so the first hits need no great sort.
         f" WHERE {' AND '.join(condition for name, condition in conditions.items() if values[name])}"
         " ORDER BY path, p.start",
         values,

@@ -118,6 +118,25 @@ def test_a_cue_does_not_hang_over_a_long_pause():
     assert [(cue.lines, cue.start) for cue in cues] == [(("And the winner is",), 0), (("Norway.",), 5000)]
 
 
+@pytest.mark.parametrize(
+    ("style", "pause", "times"),
+    [
+        ("netflix", 0.3, [(0, 1420), (1500, 3000)]),
+        ("netflix", 0.8, [(0, 1920), (2000, 3500)]),
+        ("netflix", 2.0, [(0, 1700), (3200, 4700)]),
+        ("bbc", 1.4, [(0, 2600), (2600, 4100)]),
+        ("bbc", 1.6, [(0, 2700), (2700, 4300)]),
+        ("bbc", 2.5, [(0, 1640), (3700, 5200)]),
+    ],
+)
+def test_a_short_blank_is_closed(style, pause, times):
+    first, second = (
+        sentence("Extraordinarily unsatisfactory agreements", 0, "A"),
+        sentence("So it is.", 1.2 + pause, "B"),
+    )
+    assert [(cue.start, cue.end) for cue in cues_of(spoken(first, second), style=style)] == times
+
+
 def test_fast_speech_is_reported_and_kept():
     cues = cues_of(spoken(sentence(LONG, 61, pace=0.15)), style="netflix")
     assert " ".join(lines_of(cues)) == LONG

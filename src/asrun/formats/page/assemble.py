@@ -14,14 +14,14 @@ from asrun.formats.subtitles.script import TOKEN, UNSPACED
 _SCRIPTS = ("text", "edits", "store", "mp3", "player", "timeline", "transcript", "find", "dialogs", "main")
 
 
-def to_html(draft: Draft) -> str:
+def to_html(draft: Draft) -> bytes:
     path, transcript = draft.source or (f"{draft.name}.json", draft.transcript)
     result = json.dumps(to_document(transcript), ensure_ascii=False, separators=(",", ":"))
     url = "./" + quote(path, errors="replace")
     return assemble(result, draft.name, result_url=url, export_url="./", style=draft.options.style)
 
 
-def assemble(result: str, name: str, *, result_url: str, export_url: str, style: str) -> str:
+def assemble(result: str, name: str, *, result_url: str, export_url: str, style: str) -> bytes:
     """A page for a result's JSON. The URLs say where that file lies, and where corrected formats should go."""
     settings = {"name": name, "result": result_url, "exports": export_url, "style": style}
     settings |= {"unspaced": UNSPACED.pattern, "token": TOKEN.pattern}
@@ -33,7 +33,9 @@ def assemble(result: str, name: str, *, result_url: str, export_url: str, style:
         "settings": json.dumps(settings).replace("<", "\\u003c"),
         "result": result.replace("<", "\\u003c"),
     }
-    return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _asset("page.html"))
+    pieces = re.split(r"\{\{(\w+)\}\}", _asset("page.html"))
+    pieces[1::2] = (parts[slot] for slot in pieces[1::2])
+    return b"".join(piece.encode(errors="replace") for piece in pieces)
 
 
 @cache

@@ -19,6 +19,8 @@ class Style:
     """A shorter blank would flicker, so it is closed."""
     linger: int
     """How long a cue may stay after its last word."""
+    may_start_early: bool = False
+    """Whether a blank is closed by bringing the next cue forward, once this one has lingered all that it may."""
     colours: bool = False
     music: str = "[Music]"
     titled_music: str = "[Music: {}]"
@@ -32,8 +34,9 @@ STYLES = {
         other_speed=25,
         time_per_word=300,
         shortest=700,
-        clear_gap=1500,
+        clear_gap=1520,  # The first whole frame past 1.5 s.
         linger=1500,
+        may_start_early=True,
         colours=True,
         music="MUSIC",
         titled_music="MUSIC: {}",

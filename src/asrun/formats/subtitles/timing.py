@@ -28,18 +28,19 @@ def schedule(blocks: Sequence[Block], style: Style, gap: int, duration: int) -> 
         unhurried = min(block.end, start + block.reading_time, following.start + _LATEST)
         next_start = max(following.start, unhurried, start + _BRIEFEST + gap)
         if next_start - end < style.clear_gap:
-            end, next_start = _without_flicker(read, latest, next_start, style, gap)
+            end, next_start = _without_flicker(start, read, latest, next_start, style, gap)
         times.append((start, end))
         start = next_start
     return times
 
 
-def _without_flicker(read: int, latest: int, next_start: int, style: Style, gap: int) -> tuple[int, int]:
+def _without_flicker(start: int, read: int, latest: int, next_start: int, style: Style, gap: int) -> tuple[int, int]:
     """A cue's end and the next one's start, with either a clear blank between them or the least one."""
-    if next_start - gap <= latest:
-        return next_start - gap, next_start
-    cleared = next_start - style.clear_gap
-    # A short blank is opened by trimming the cue; a long one is closed by bringing the next cue forward.
+    closed, cleared = next_start - gap, next_start - style.clear_gap
+    if closed <= latest:
+        return closed, next_start
     if cleared >= read:
         return cleared, next_start
-    return latest, latest + gap
+    if style.may_start_early:
+        return latest, latest + gap
+    return closed if closed - start <= style.longest else cleared, next_start
