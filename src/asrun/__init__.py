@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from asrun.core.transcript import Transcript as Transcript
     from asrun.formats.result import read_result as read_result
     from asrun.formats.result import to_json as to_json
+    from asrun.pipeline.learn_music import learn_music as learn_music
+    from asrun.pipeline.separate import separate as separate
     from asrun.pipeline.transcriber import Transcriber as Transcriber
     from asrun.pipeline.transcriber import transcribe as transcribe
 
@@ -22,6 +24,8 @@ _HOMES = {
     "AsrunError": "core.errors",
     "Transcriber": "pipeline.transcriber",
     "Transcript": "core.transcript",
+    "learn_music": "pipeline.learn_music",
+    "separate": "pipeline.separate",
     "read_result": "formats.result",
     "to_json": "formats.result",
     "transcribe": "pipeline.transcriber",

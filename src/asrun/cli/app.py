@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from asrun import __version__
-from asrun.cli import models
+from asrun.cli import models, music, voices
 from asrun.cli.console import SayHandler, complain
 from asrun.cli.export import export
 from asrun.cli.score import score
 from asrun.cli.search import search
+from asrun.cli.separate import separate
 from asrun.cli.transcribe import diarize, segment, transcribe
 from asrun.core.errors import AsrunError
 
@@ -22,8 +23,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (transcribe, export, segment, diarize, search, score):
+for command in (transcribe, export, segment, diarize, separate, search, score):
     app.command()(command)
+app.add_typer(music.app, name="music")
+app.add_typer(voices.app, name="voices")
 app.add_typer(models.app, name="models")
 
 

@@ -59,7 +59,8 @@ def is_built(folder: Path) -> bool:
 
 
 class ModelStore:
-    def __init__(self, root: Path | None = None) -> None:
+    def __init__(self, root: Path | None = None, *, download: bool = True) -> None:
+        self._download = download
         self.root = root or Path(os.environ.get("ASRUN_MODELS") or cache_folder() / "models")
 
     def folder(self, model: HubModel) -> Path:
@@ -71,6 +72,8 @@ class ModelStore:
     def fetch(self, model: HubModel) -> Path:
         """The model's folder, downloaded and built first if need be."""
         if not self.has(model):
+            if not self._download:
+                raise ModelError(f"the model {model.name} is not here; run `asrun models fetch {model.name}`")
             from filelock import FileLock
 
             try:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from asrun.core.time import Span, Timed, Timeline
-from asrun.core.transcript import Removal, Speaker, Transcript, Turn, Utterance, Word
+from asrun.core.time import Span, Timed
+from asrun.core.transcript import Speaker, Transcript, Turn, Utterance, Word
 from asrun.pipeline.checkpoints import SavedVoices
 from asrun.pipeline.languages import Script
 from asrun.pipeline.listen import Heard
@@ -18,6 +18,7 @@ from asrun.recognition.routing import Passage
 from asrun.recognition.sentences import split_sentences
 from asrun.recognition.windows import join_windows
 from asrun.recognition.written_language import written_languages
+from asrun.separation.plan import join_removals
 from asrun.stories.anchor import find_anchor
 from asrun.stories.finder import find_stories
 
@@ -42,7 +43,7 @@ def outline(survey: Survey, heard: Sequence[Heard], turns: tuple[Turn, ...] | No
         duration=survey.span.end,
         speech=survey.segmentation.speech.spans,
         music=survey.plan.music,
-        removal=_joined([removal for window in heard for removal in window.removals]),
+        removal=join_removals([removal for window in heard for removal in window.removals]),
         turns=turns,
         speakers=None if turns is None else _speakers(turns),
     )
@@ -97,13 +98,3 @@ def _seconds_by(spans: Iterable[tuple[str, Span]]) -> dict[str, float]:
     for name, span in spans:
         seconds[name] = seconds.get(name, 0.0) + span.duration
     return seconds
-
-
-def _joined(removals: Sequence[Removal]) -> tuple[Removal, ...]:
-    """One record for each stretch, however many windows it ran through."""
-    joined = [
-        Removal(span.start, span.end, method, title)
-        for (method, title), alike in groupby(removals, attrgetter("method", "title"))
-        for span in Timeline(alike, bridging=0.01)
-    ]
-    return tuple(sorted(joined, key=attrgetter("start")))

@@ -17,7 +17,7 @@ from asrun.pipeline.survey import Survey
 from asrun.recognition.drift import drifted, redone
 from asrun.recognition.languages import NAMES
 from asrun.recognition.recogniser import Reading, Recogniser
-from asrun.recognition.routing import Chances, Doubt, Passage, Router
+from asrun.recognition.routing import Chances, Doubt, Passage, Router, doubtful
 from asrun.recognition.sentences import split_sentences
 from asrun.recognition.splice import Splice
 from asrun.recognition.windows import cut_windows, in_order, join_windows

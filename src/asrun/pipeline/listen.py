@@ -1,5 +1,6 @@
 """Pass 2: clean each window of speech, and take its words and its voices."""
 
+from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class Heard:
 
 def listen(
     survey: Survey, recogniser: Recogniser | None, stages: Stages, checkpoints: Checkpoints, progress: Progress
-) -> list[Heard]:
+) -> Generator[Heard, None, None]:
     speech, language = survey.segmentation.speech, stages.options.recognition.language
     diarizer = stages.diarizer if speech else None
 
@@ -36,5 +37,5 @@ def listen(
 
     seconds = recogniser.window_seconds if recogniser else _VOICE_WINDOW_SECONDS
     windows = cut_windows(speech, survey.segmentation, seconds, survey.span)
-    heard = [result for _, result in stages.budget.over(hear, windows, "Listening", progress)]
-    return sorted(heard, key=lambda result: result.window.start)
+    for _, heard in stages.budget.over(hear, windows, "Listening", progress):
+        yield heard

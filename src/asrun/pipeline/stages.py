@@ -31,7 +31,9 @@ class Stages:
         chosen = options.recognition
         self.options, self._progress, self._sharing = options, progress, sharing
         self.networks: Networks = (
-            sharing.networks if sharing else Networks(ModelStore(chosen.model_dir), ThreadBudget.of(options.threads))
+            sharing.networks
+            if sharing
+            else Networks(ModelStore(chosen.model_dir, download=chosen.download), ThreadBudget.of(options.threads))
         )
         self.budget, self.store = self.networks.budget, self.networks.store
         self.vocabulary = Vocabulary.read(chosen.vocabulary) if chosen.vocabulary else Vocabulary()

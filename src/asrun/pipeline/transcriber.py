@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,8 +22,9 @@ from asrun.pipeline.assemble import find_turns, outline, script_of, with_sentenc
 from asrun.pipeline.checkpoints import Checkpoints, checkpoints_for
 from asrun.pipeline.languages import SecondHearing
 from asrun.pipeline.listen import listen
-from asrun.pipeline.options import Options
+from asrun.pipeline.options import OF_THE_MACHINE, Options
 from asrun.pipeline.programmes import merge_programmes
+from asrun.pipeline.settling import Settling, TextHook
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import survey
 
@@ -35,13 +39,28 @@ class Transcriber:
     """
 
     def __init__(self, *, progress: Progress = unwatched, **options: Any) -> None:
-        self.options = Options.from_keywords(**options)
-        self._stages = Stages(self.options, progress)
-        self._progress = progress
+        self._keywords, self._progress = options, progress
+        self._stages = Stages(Options.from_keywords(**options), progress)
 
-    def transcribe(self, source: Source) -> Transcript:
-        """Words, speakers, music and stories."""
-        return self._run(source, self._transcribe)
+    @property
+    def options(self) -> Options:
+        return self._stages.options
+
+    def with_options(self, *, progress: Progress | None = None, **changes: Any) -> "Transcriber":
+        """Another that shares this one's loaded models, and so its `threads`, `model_dir` and `download`."""
+        if fixed := OF_THE_MACHINE & changes.keys():
+            raise OptionError(f"{' and '.join(sorted(fixed))} cannot change once set; make a new Transcriber")
+        other = copy(self)
+        other._keywords, other._progress = self._keywords | changes, progress or self._progress
+        other._stages = Stages(Options.from_keywords(**other._keywords), other._progress, self._stages)
+        return other
+
+    def transcribe(self, source: Source, on_text: TextHook | None = None) -> Transcript:
+        """Words, speakers, music and stories.
+
+        `on_text` gets the opening of the text in parts, while the work goes on. The result has the last word.
+        """
+        return self._run(source, partial(self._transcribe, on_text=on_text))
 
     def diarize(self, source: Source) -> Transcript:
         """Who spoke when, without the words."""
@@ -70,12 +89,18 @@ class Transcriber:
             notes=(*recording.notes, *result.notes, *_why_empty(result)),
         )
 
-    def _transcribe(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
+    def _transcribe(self, audio: AudioSource, checkpoints: Checkpoints, on_text: TextHook | None) -> Transcript:
         stages, progress = self._stages, self._progress
         surveyed = survey(audio, stages, progress)
         # A recording without speech needs no recogniser, and so no download.
         recogniser = stages.recogniser if surveyed.segmentation.speech else None
-        heard = listen(surveyed, recogniser, stages, checkpoints, progress)
+        settle = Settling(surveyed.segmentation.speech, stages, on_text) if on_text else None
+        heard = []
+        with closing(listen(surveyed, recogniser, stages, checkpoints, progress)) as windows:
+            for window in windows:
+                heard.append(window)
+                if settle:
+                    settle(window)
         script = first = script_of(heard)
         turns = find_turns(surveyed, heard, script.words, stages)
         if stages.starts_with_parakeet:
@@ -89,7 +114,7 @@ class Transcriber:
 
     def _diarize(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
         surveyed = survey(audio, self._stages, self._progress)
-        heard = listen(surveyed, None, self._stages, checkpoints, self._progress)
+        heard = list(listen(surveyed, None, self._stages, checkpoints, self._progress))
         return outline(surveyed, heard, find_turns(surveyed, heard, (), self._stages))
 
     def _segment(self, audio: AudioSource, _: Checkpoints) -> Transcript:

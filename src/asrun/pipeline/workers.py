@@ -50,20 +50,20 @@ class ThreadBudget:
         task: str = "",
         progress: Progress = unwatched,
     ) -> Iterator[tuple[Window, Result]]:
-        """Each window with its result, in the order given but for the last few."""
-        # Ending on the shortest keeps every core busy to the end.
+        """Each window with its result, in the order given."""
+        # Starting the last few by length, so as to end on the shortest, keeps every core busy to the end.
         tail = max(len(windows) - 3 * self.workers, 0)
-        waiting = deque([*windows[:tail], *sorted(windows[tail:], key=lambda window: -window.duration)])
-        running: deque[tuple[Window, Future[Result]]] = deque()
+        waiting = deque([*range(tail), *sorted(range(tail, len(windows)), key=lambda index: -windows[index].duration)])
+        running: dict[int, Future[Result]] = {}
         done, total = 0.0, sum(window.duration for window in windows)
         pool = ThreadPoolExecutor(self.workers, "asrun")
         try:
             progress(task, done, total)
-            while waiting or running:
+            for index, window in enumerate(windows):
                 while waiting and len(running) < 4 * self.workers:
-                    running.append((waiting[0], pool.submit(work, waiting.popleft())))
-                window, future = running.popleft()
-                yield window, future.result()
+                    ahead = waiting.popleft()
+                    running[ahead] = pool.submit(work, windows[ahead])
+                yield window, running.pop(index).result()
                 done += window.duration
                 progress(task, done, total)
         finally:
