@@ -1,16 +1,25 @@
-"""A script as a faultless transcript with plausible times, so that stories can be tuned without any audio."""
+"""A script as a faultless transcript with plausible times, so that stories can be tuned without any audio.
 
+python -m benchmarks.stories.simulate benchmarks/stories/tuning/*.txt OUT
+python ../shared/yardstick/score.py OUT OUT
+"""
+
+import argparse
+import json
 import random
 import re
 from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
 
 from asrun.core.transcript import Music, Story, Transcript, Turn, Utterance, Word
-from examples.script import Direction, Speech
+from asrun.stories.finder import find_stories
+from examples.script import Direction, Speech, read_script
 
 LETTERS_A_SECOND = 16
 
 
-def simulate(lines: Iterable[Speech | Direction]) -> Transcript:
+def simulate(lines: Iterable[Speech | Direction], language: str | None = "en") -> Transcript:
     """Its stories are the true ones, of which only the starts mean anything."""
     rng, now, bed = random.Random(0), 0.0, 0.0
     segments, turns, music, stories = [], [], [], []
@@ -20,7 +29,7 @@ def simulate(lines: Iterable[Speech | Direction]) -> Transcript:
                 start = now
                 for sentence in filter(None, re.split(r"(?<=[.?!])\s+|(?<=[。？！])", text)):
                     end = now + len(sentence.encode()) / LETTERS_A_SECOND
-                    segments.append(Utterance(now, end, (Word(now, end, f" {sentence}"),), speaker))
+                    segments.append(Utterance(now, end, (Word(now, end, f" {sentence}"),), speaker, language))
                     now = end + rng.uniform(0.3, 0.7)
                 turns.append(Turn(start, end, speaker))
             case Direction("story"):
@@ -35,3 +44,20 @@ def simulate(lines: Iterable[Speech | Direction]) -> Transcript:
     return Transcript(
         duration=now, segments=tuple(segments), turns=tuple(turns), music=tuple(music), stories=tuple(stories)
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scripts", type=Path, nargs="+")
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    for script in arguments.scripts:
+        truth, name = simulate(read_script(script)), script.name.removesuffix(".script.txt")
+        found = find_stories(truth.segments, truth.turns, truth.music, truth.duration)
+        for suffix, document in (("truth.json", asdict(truth)), ("json", {"stories": list(map(asdict, found))})):
+            (arguments.folder / f"{name}.{suffix}").write_text(json.dumps(document), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

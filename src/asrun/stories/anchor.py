@@ -67,18 +67,18 @@ def _presenters(turns: Sequence[Turn]) -> tuple[str, ...]:
         return tuple(by_speaker)
     returns = Counter(after.speaker for before, after in pairwise(turns) if before.speaker != after.speaker)
     returns[turns[0].speaker] += 1
-    voices = {name: _presence(own, turns) for name, own in by_speaker.items() if returns[name] > 1}
+    voices = {name: _presence(own, returns[name], turns) for name, own in by_speaker.items() if returns[name] > 1}
     if not voices:
         return ()
     anchor, *others = sorted(voices, key=lambda name: -voices[name].claim)
     return (anchor, *(name for name in others if voices[name].rivals(voices[anchor])))
 
 
-def _presence(own: Sequence[Turn], everyone: Sequence[Turn]) -> _Presence:
+def _presence(own: Sequence[Turn], appearances: int, everyone: Sequence[Turn]) -> _Presence:
     programme = Span(everyone[0].start, max(turn.end for turn in everyone))
     absences = sum((gap.duration / programme.duration) ** 2 for gap in Timeline(own).gaps(programme))
     return _Presence(
         reach=(own[-1].end - own[0].start) / programme.duration,
-        pieces=1 / max(absences, 0.05),
+        pieces=min(1 / max(absences, 0.05), appearances),
         bookends=(own[0] is everyone[0]) + (own[-1] is everyone[-1]),
     )

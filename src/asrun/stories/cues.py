@@ -3,7 +3,7 @@
 Every weight is in nats: how much likelier the sign makes a start, on the scale of the topic model's evidence.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -15,28 +15,35 @@ from asrun.core.transcript import Music, Turn, Utterance
 from asrun.stories.anchor import find_shifts
 from asrun.stories.wording import Language
 
-_ANY_SENTENCE = -2.0
+LONGEST_GAP = 30.0
+"""A longer stretch without words, such as a song, ends a story and belongs to none."""
+
+_CERTAIN = 1000.0
+_ANY_SENTENCE = -1.5
 _MID_SENTENCE = -6.0
 _ANNOUNCES = 5.0
 _INTRODUCES = 1.5
 _CONTINUES = -3.0
 _FRAGMENT = -2.0
 _AFTER_CLOSE = 2.0
+_AFTER_GREETING = 3.5
 _AFTER_QUESTION = -3.0
 _PAUSE = 1.5
 _MUSIC_ALONE = 7.0
 _MUSIC_EDGE = 1.0
-_CONTRIBUTOR = -6.0
+_CONTRIBUTOR = -12.0
 _PRESENTER_RETURNS = 1.0
 _NEW_CAST = 6.0
-_LONG_SPELL = -3.0
+_SAME_CAST = -6.0
+_LONG_SPELL = -5.0
 
+_QUESTION_MARKS = tuple("?？؟")
 _SENTENCE_ENDS = tuple(".!?…。！？؟।")
 
 
 @dataclass(frozen=True)
 class Link:
-    """A presenter's sentences, `first` to `last`, between two different casts. Some story should start among them."""
+    """A presenter's sentences, `first` to `last`, between other voices; and the evidence that a story starts there."""
 
     first: int
     last: int
@@ -55,21 +62,18 @@ def weigh_cues(
 ) -> Cues:
     played = Timeline(music)
     presenting = _presenting(sentences, turns)
-    heard_music = [0.0, *(_music(before, after, played) for before, after in pairwise(sentences))]
-    starts = [0.0]
+    starts, stings = [0.0], set()
     for index, (before, after) in enumerate(pairwise(sentences), 1):
-        evidence = (
-            _ANY_SENTENCE + heard_music[index] + _pause(before, after) + _phrasing(before, after, languages[index])
-        )
-        if presenting[index] is False:
-            # After a sting, an unknown voice may well be the anchor, misheard over the music.
-            fresh = heard_music[index] >= _MUSIC_ALONE and before.speaker != after.speaker
-            evidence += _CONTRIBUTOR / 3 if fresh else _CONTRIBUTOR
-        elif presenting[index] and not presenting[index - 1]:
-            evidence += _PRESENTER_RETURNS
-        starts.append(evidence)
+        phrasing, role = _phrasing(before, after, languages[index]), _role(*presenting[index - 1 : index + 1])
+        if _music_between(before, after, played):
+            stings.add(index)
+            # Nothing leans on what came before a sting, and a new voice may be the anchor, misheard over the music.
+            evidence = _MUSIC_ALONE + max(phrasing, 0) + (role if before.speaker == after.speaker else max(role, -2))
+        else:
+            evidence = _MUSIC_EDGE * _music_edge(before, after, played) + phrasing + role
+        starts.append(_ANY_SENTENCE + _pause(before, after) + evidence)
     links = list(_links(sentences, presenting))
-    breaks = {link.first for link in links} | {i for i, weight in enumerate(heard_music) if weight >= _MUSIC_ALONE}
+    breaks = stings | {link.first for link in links if link.weight > 0}
     for first, last in pairwise(sorted({0, *breaks, len(sentences)})):
         # An hour of unbroken talk wants chapters of minutes, where a short bulletin wants stories of seconds.
         spell = min(sentences[last - 1].end - sentences[first].start, 3600)
@@ -96,24 +100,36 @@ def _links(sentences: Sequence[Utterance], presenting: Sequence[bool | None]) ->
         if presenting[link[0]] is False:
             continue
         old, new = ([sentences[index].speaker for index in run] for run in (before, after))
-        if new[0] == old[-1]:  # The presenter is putting questions to someone.
-            yield Link(link[0], link[-1], -_NEW_CAST / 2)
+        if new[0] == old[-1]:  # The same voice again: most likely an interview.
+            asked = sentences[link[-1]].text.endswith(_QUESTION_MARKS)
+            yield Link(link[0], link[-1], _SAME_CAST * (2 if asked else 1))
         else:
             # A whole report ends its story; a short clip is often followed by another on the same subject.
             away = sentences[before[-1]].end - sentences[before[0]].start
             yield Link(link[0], link[-1], _NEW_CAST * (1 if len(set(old)) > 1 else min(away / 30, 1)))
 
 
-def _music(before: Utterance, after: Utterance, played: Timeline) -> float:
-    if played.within(Span(before.end, max(before.end, after.start))).duration >= 1.5:
-        return _MUSIC_ALONE
+def _role(was_presenting: bool | None, presenting: bool | None) -> float:
+    return _CONTRIBUTOR if presenting is False else _PRESENTER_RETURNS * (was_presenting is False)
+
+
+def _music_between(before: Utterance, after: Utterance, played: Timeline) -> bool:
+    # Over a bed that never stops, an ordinary pause is music alone too.
+    both = Span(before.start, after.end)
+    enough = 4.0 if played.within(both).duration > 0.95 * both.duration else 1.5
+    return played.within(Span(before.end, max(before.end, after.start))).duration >= enough
+
+
+def _music_edge(before: Utterance, after: Utterance, played: Timeline) -> bool:
+    """Whether a bed starts or stops between the two."""
     near = Span(min(before.end, after.start), after.start).padded(1.0)
-    following = played.spans[bisect_left(played.spans, near.start, key=attrgetter("end")) :][:1]
-    return _MUSIC_EDGE * any(near.start <= edge <= near.end for span in following for edge in (span.start, span.end))
+    return played.within(near).spans not in ((), (near,))
 
 
 def _pause(before: Utterance, after: Utterance) -> float:
     """Nothing for a breath; more with each doubling, up to a few seconds."""
+    if after.start - before.end > LONGEST_GAP:
+        return _CERTAIN
     return _PAUSE * log(min(max(after.start - before.end, 0.7), 5) / 0.7)
 
 
@@ -125,6 +141,6 @@ def _phrasing(before: Utterance, after: Utterance, language: Language) -> float:
         evidence = _CONTINUES
     else:
         evidence = _INTRODUCES * bool(language.find("introduces", text)) + _FRAGMENT * (after.duration < 2)
-    evidence += _AFTER_CLOSE * bool(language.find("closes", said))
-    evidence += _AFTER_QUESTION * (said.endswith(("?", "？")) or bool(language.find("announces", said)))
+    evidence += _AFTER_GREETING if language.find("greets", said) else _AFTER_CLOSE * bool(language.find("closes", said))
+    evidence += _AFTER_QUESTION * (said.endswith(_QUESTION_MARKS) or bool(language.find("announces", said)))
     return evidence + _MID_SENTENCE * (text[:1].islower() and not said.endswith(_SENTENCE_ENDS))

@@ -8,7 +8,7 @@ from math import log
 from asrun.core.transcript import Utterance
 from asrun.stories.wording import UNSPACED, Language
 
-WIDEST = 64
+WIDEST = 70
 """In columns: a character of an unspaced script counts as two."""
 _SENTENCES_READ = 6
 _PIECE = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
@@ -29,16 +29,21 @@ def choose_title(sentences: Sequence[Utterance], languages: Sequence[Language], 
     best, title = -1.0, ""
     for rank, (sentence, language) in enumerate(zip(sentences[:_SENTENCES_READ], languages, strict=False)):
         # News puts its point first, and a sentence that leans on another cannot stand alone.
-        standing = 0.7**rank * (0.5 if language.find("continues", sentence.text) else 1)
-        for phrase, wholeness in _phrases(sentence.text, language):
-            merit = standing * wholeness * (0.1 + sum(weights.get(term, 0) for term in set(language.terms(phrase))))
-            if merit > best:
+        leans = language.find("continues", sentence.text) or language.find("greets", sentence.text)
+        standing = 0.5**rank * (0.5 if leans else 1)
+        ceiling = standing * _weight(sentence.text, language, weights)
+        for phrase, shape in _phrases(sentence.text, language) if ceiling > best else ():
+            if ceiling * shape > best and (merit := standing * shape * _weight(phrase, language, weights)) > best:
                 best, title = merit, phrase
     return title[:1].upper() + title[1:]
 
 
+def _weight(text: str, language: Language, weights: Mapping[str, float]) -> float:
+    return 0.1 + sum(weights.get(term, 0) for term in dict.fromkeys(language.terms(text)))
+
+
 def _phrases(text: str, language: Language) -> Iterator[tuple[str, float]]:
-    """Runs of words that fit, each from the start of a clause, with how cleanly it ends (0 to 1)."""
+    """Runs of words that fit, each from the start of a clause, with how well it would read (0 to 1)."""
     for kind in ("announces", "filler"):
         found = language.find(kind, text)
         if found and language.terms(text[found.end() :]) and not language.terms(found[0])[1:]:
@@ -46,8 +51,10 @@ def _phrases(text: str, language: Language) -> Iterator[tuple[str, float]]:
     pieces = _PIECE.findall(text)
     for first in range(len(pieces)):
         if first == 0 or pieces[first - 1][-1] in _STOPS:
-            for phrase, wholeness in _endings(pieces[first:], language):
-                yield phrase, wholeness * (0.8 if first else 1)
+            opening = 1 if first == 0 else 0.4 if language.find("joins", pieces[first]) else 0.7
+            # Longest first, which lets the caller pass over most of the rest.
+            for phrase, ending in reversed(list(_endings(pieces[first:], language))):
+                yield phrase, opening * ending * (1 - 0.2 * len(phrase) / WIDEST)
 
 
 def _endings(pieces: Sequence[str], language: Language) -> Iterator[tuple[str, float]]:

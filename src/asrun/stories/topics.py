@@ -15,13 +15,13 @@ from asrun.core.time import Span
 from asrun.stories.cues import Cues
 
 LONGEST_STORY = 1200.0
-_USUAL_SHORTEST = 14.0
+_USUAL_SHORTEST = 12.0
 _TOO_SHORT = -5.0
-_URN = 150.0
+_URN = 60.0
 """How many words' worth of weight the language at large has against a story's own words."""
 _UNSEEN_WORDS = 2000
 """Stands for the language at large, so that a word said twice in a short clip does not count as a common one."""
-_WORDS = 0.7
+_WORDS = 0.65
 """Words are not independent, so their evidence is discounted."""
 
 

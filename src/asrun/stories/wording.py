@@ -2,8 +2,6 @@
 
 import re
 import tomllib
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -11,13 +9,14 @@ from itertools import pairwise
 
 import stopwordsiso
 
-from asrun.core.transcript import Utterance
-
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # \w leaves out the vowel signs of the Indic scripts.
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff'])+)")
 _STEM_LETTERS = 5
+_START = r"^\W*"
+_WORD_EDGE = rf"(?:(?<!\w)|(?!\w)|(?<=[{UNSPACED}]))"
+_ANYWHERE = ("closes", "greets")
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Language:
     def terms(self, text: str) -> list[str]:
         """The content words, cut to rough stems; in a script without spaces, each pair of neighbouring characters."""
         terms: list[str] = []
-        for run, word in _TOKEN.findall(_folded(text)):
+        for run, word in _TOKEN.findall(text.lower().replace("’", "'")):
             pairs = (a + b for a, b in pairwise(run) if not {a, b} <= self.function_words)
             terms += (pair for pair in pairs if pair not in self.function_words)
             stem = max(word.split("'"), key=len)  # l'école, mayor's
@@ -42,36 +41,12 @@ class Language:
         return pattern.search(text.replace("’", "'")) if pattern else None
 
 
-def languages_of(segments: Sequence[Utterance]) -> list[Language]:
-    """Each segment's language; where it names none, the one whose function words best cover such segments."""
-    unnamed = [segment for segment in segments if not stopwordsiso.has_lang(segment.language or "")]
-    guess = _guess_code(" ".join(segment.text for segment in unnamed[:: len(unnamed) // 200 + 1]))
-    codes = (segment.language or "" for segment in segments)
-    return [_language(code if stopwordsiso.has_lang(code) else guess) for code in codes]
-
-
-def _guess_code(text: str) -> str:
-    tokens = Counter(token for run, word in _TOKEN.findall(_folded(text)) for token in run or [word])
-    cover = {code: sum(tokens[word] for word in stopwordsiso.stopwords(code) & tokens.keys()) for code in _CODES}
-    return max(cover, key=cover.__getitem__)
-
-
-_CODES = sorted(stopwordsiso.langs())
-
-
 @cache
-def _language(code: str) -> Language:
+def language_for(code: str | None) -> Language:
+    """An unknown language has no function words and no phrases; the topic model discounts common words anyway."""
     book = tomllib.loads(files("asrun.stories").joinpath("phrases.toml").read_text(encoding="utf-8"))
-    # A phrase must end with a word, unless the script does not mark where words end.
-    edge = rf"(?:(?!\w)|(?<=[{UNSPACED}]))"
     phrases = {
-        kind: re.compile(
-            rf"(?:{'|'.join(choices)}){edge}" if kind == "closes" else rf"^\W*(?:{'|'.join(choices)}){edge}", re.I
-        )
-        for kind, choices in book.get(code, {}).items()
+        kind: re.compile(f"{_WORD_EDGE if kind in _ANYWHERE else _START}(?:{'|'.join(choices)}){_WORD_EDGE}", re.I)
+        for kind, choices in book.get(code or "", {}).items()
     }
-    return Language(frozenset(stopwordsiso.stopwords(code)), phrases)
-
-
-def _folded(text: str) -> str:
-    return text.lower().replace("’", "'")
+    return Language(frozenset(stopwordsiso.stopwords(code or "")), phrases)
