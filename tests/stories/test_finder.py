@@ -93,7 +93,7 @@ def test_reports_are_split_at_the_anchor_even_when_the_words_say_nothing():
 @pytest.mark.parametrize(("answering", "stories"), [("R", 1), ("S", 2)])
 def test_a_question_to_the_same_reporter_starts_no_story(answering, stories):
     question = Speech("A", babble("A", 4).text[:-1] + "?")
-    programme = simulate([babble("A", 4), babble("R", 12), question, babble(answering, 12), babble("A", 4)])
+    programme = simulate([babble("A", 4), babble("R", 8), question, babble(answering, 8), babble("A", 4)])
     assert len(stories_of(programme)) == stories
 
 

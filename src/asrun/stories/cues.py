@@ -116,7 +116,7 @@ def _role(was_presenting: bool | None, presenting: bool | None) -> float:
 def _music_between(before: Utterance, after: Utterance, played: Timeline) -> bool:
     # Over a bed that never stops, an ordinary pause is music alone too.
     both = Span(before.start, after.end)
-    enough = 4.0 if played.within(both).duration > 0.95 * both.duration else 1.5
+    enough = 2.5 if played.within(both).duration > 0.95 * both.duration else 1.5
     return played.within(Span(before.end, max(before.end, after.start))).duration >= enough
 
 
