@@ -101,6 +101,15 @@ def test_a_callers_array_is_left_alone():
     assert np.isnan(array[100])
 
 
+def test_a_wild_sample_harms_only_itself():
+    clip = speech(8)
+    wild = clip.copy()
+    wild[100] = 1e9
+    _, heard = hear(wild, sample_rate=RATE)
+    assert heard[100] <= 4
+    assert np.array_equal(heard[101:], clip[101:])
+
+
 def test_an_array_needs_its_rate():
     with pytest.raises(OptionError, match="sample_rate"):
         hear(speech(1))

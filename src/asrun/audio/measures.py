@@ -60,20 +60,26 @@ class Channel:
     talk_seconds: int
     level: float
     """Decibels of full scale in its loud, lively seconds; minus infinity if there are none."""
+    peak: float
     offset: float
     """DC."""
 
 
 def measure(track: int, number: int, name: str, spool: Spool, length: int) -> Channel:
-    peaks, talk, total, sounding = [], 0, 0.0, 0
+    lively, means, talk, peak = [], [], 0, 0.0
     whole = -(-length // SAMPLE_RATE) * SAMPLE_RATE
     for first in range(0, whole, CHUNK):
         samples = spool.read(first, min(first + CHUNK, whole))
         seconds = levels(samples).reshape(-1, FRAMES_A_SECOND)
-        peaks.append(seconds.max(1)[_lively(seconds)])
+        lively.append(seconds.max(1)[_lively(seconds)])
         talk += int(np.sum(movement(seconds) > TALK_DB))
-        total += float(samples.sum())
-        sounding += int(np.count_nonzero(samples != 0))
-    loud = np.sort(np.concatenate(peaks))
-    level = float(loud[len(loud) * 3 // 4]) if len(loud) else -np.inf
-    return Channel(track, number, name, spool, len(loud), talk, level, total / max(sounding, 1))
+        peak = max(peak, float(samples.max()), -float(samples.min()))
+        mean = samples.reshape(-1, SAMPLE_RATE).mean(1)
+        means.append(mean[mean != 0])
+    level, offset = _quantile(lively, 0.75, -np.inf), _quantile(means, 0.5, 0.0)
+    return Channel(track, number, name, spool, sum(map(len, lively)), talk, level, peak, offset)
+
+
+def _quantile(parts: list[Floats], share: float, if_empty: float) -> float:
+    ordered = np.sort(np.concatenate(parts))
+    return float(ordered[round((len(ordered) - 1) * share)]) if len(ordered) else if_empty

@@ -32,7 +32,7 @@ def mix(channels: Sequence[Channel], length: int) -> Spool:
     least_offset = max(_LEAST_OFFSET * 10 ** (level / 20), 1e-5)
     offsets = [channel.offset if abs(channel.offset) > least_offset else 0.0 for channel in channels]
     target = channels[0].spool
-    if len(channels) == 1 and usual and not offsets[0]:
+    if len(channels) == 1 and usual and not offsets[0] and channels[0].peak <= _CEILING:
         return target
     # Each chunk is written only after the next has been read, whose margin it would overwrite.
     waiting: tuple[int, Floats] | None = None
