@@ -95,7 +95,8 @@ def _centre_leads(centre: Floats, around: Floats) -> np.ndarray:
     moves, peaks, now = movement(second), second.max(-1), _neighbourhoods(decibels, 2)[:, ::step].max(-1)
     leads = (moves[0] > np.maximum(moves[1], _LEAST_LEAD_DB)) & (peaks[0] > peaks[1] - _ABSENT_DB)
     gives_way = _neighbourhoods(moves[1] > TALK_DB, 5).any(-1) & (now[0] < now[1] - _ABSENT_DB)
-    unused = _neighbourhoods(~centre.reshape(-1, _CELL).any(1), 10)  # As before or after a change of layout.
+    # A centre that is empty for the second before or after a cell marks a change of layout.
+    unused = _neighbourhoods(np.asarray(~centre.reshape(-1, _CELL).any(1)), 10)
     return np.asarray(
         _neighbourhoods(leads, 10).any(-1) & ~gives_way & ~unused[:, :11].all(-1) & ~unused[:, 10:].all(-1)
     )
