@@ -1,94 +1,63 @@
-"""Running a command over its inputs, one after another, and saying how each went."""
+"""Running a command over its inputs: a few files one after another, or else a batch."""
 
-import sys
 import time
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 import typer
 
-from asrun.cli.console import complain, progress_bars, say, show_progress
-from asrun.cli.format_flags import STANDARD_OUTPUT, tell
+from asrun.batch.options import BatchOptions
+from asrun.cli.console import complain, progress_bars, show_progress
+from asrun.cli.extras import require_extra
+from asrun.cli.format_flags import STANDARD_OUTPUT
 from asrun.cli.stage_flags import Keywords
+from asrun.cli.summary import summarise
 from asrun.core.errors import AsrunError, ModelError, OptionError
-from asrun.core.transcript import Transcript
-from asrun.formats.clock import clock
 from asrun.formats.options import ExportOptions
 from asrun.formats.writing import print_format, printed_format
-from asrun.pipeline.jobs import PIPE, Job, Outcome, name_outputs, run_job
+from asrun.pipeline.jobs import Ear, Outcome, Task, name_jobs, run_job
 from asrun.pipeline.options import Options
 
-if TYPE_CHECKING:
-    from asrun.pipeline.transcriber import Transcriber
 
-Task = Literal["transcribe", "diarize", "segment"]
-
-
-def run(task: Task, inputs: Sequence[Path], folder: Path, export: ExportOptions, keywords: Keywords) -> None:
+def run(
+    task: Task, inputs: Sequence[Path], folder: Path, export: ExportOptions, keywords: Keywords, batch: BatchOptions
+) -> None:
     """A bad input stops no other; a bad option or a missing model stops all."""
-    signature, ear = Options.from_keywords(**keywords).signature(), _Ear(task, keywords)
+    if not (batch.workers or batch.ray or batch.dry_run or any(map(Path.is_dir, inputs))):
+        _run_here(task, inputs, folder, export, keywords)
+        return
+    from asrun.batch.run import Batch
+    from asrun.cli.batch import run_batch, show_plan
+
+    if folder == STANDARD_OUTPUT:
+        raise OptionError("a batch writes files, so it cannot print with -o -; give -o a folder")
+    if batch.ray:
+        require_extra("ray", "--ray", "ray")
+    with progress_bars() as progress:
+        (show_plan if batch.dry_run else run_batch)(Batch(task, inputs, folder, export, keywords, batch, progress))
+
+
+def _run_here(task: Task, inputs: Sequence[Path], folder: Path, export: ExportOptions, keywords: Keywords) -> None:
+    signature, ear = Options.from_keywords(**keywords).signature(), Ear(task, keywords, show_progress)
+    hear = progress_bars()(ear.hear)
     if folder == STANDARD_OUTPUT:
         printed_format(export)
     failed = False
-    for source, stem in name_outputs(inputs).items():
+    for job in name_jobs(inputs, folder, task):
         began = time.perf_counter()
         try:
             if folder == STANDARD_OUTPUT:
-                transcript = ear.hear(source)
-                outcome = Outcome(transcript, print_format(transcript, stem, export), heard=True)
+                transcript = hear(job.source)
+                outcome = Outcome(transcript, print_format(transcript, job.stem, export), heard=True)
             else:
-                job = Job(source, folder, stem if task == "transcribe" else f"{stem}.{task}")
-                outcome = run_job(job, ear.hear, signature, export.with_result())
+                outcome = run_job(job, hear, signature, export.with_result())
         except (ModelError, OptionError):
             raise
         except AsrunError as error:
             complain(error)
             failed = True
         else:
-            _summarise(source, outcome, time.perf_counter() - began)
+            summarise(job.source, outcome, time.perf_counter() - began)
             failed |= not outcome.complete
     if failed:
         raise typer.Exit(1)
-
-
-class _Ear:
-    """Starts the pipeline only when an input has to be heard."""
-
-    def __init__(self, task: Task, keywords: Keywords) -> None:
-        self._task, self._keywords = task, keywords
-
-    @cached_property
-    def _transcriber(self) -> "Transcriber":
-        from asrun.pipeline.transcriber import Transcriber
-
-        return Transcriber(progress=show_progress, **self._keywords)
-
-    def hear(self, source: Path) -> Transcript:
-        with progress_bars():
-            heard: Transcript = getattr(self._transcriber, self._task)(sys.stdin.buffer if source == PIPE else source)
-        return heard
-
-
-def _summarise(source: Path, outcome: Outcome, seconds: float) -> None:
-    result = outcome.transcript
-    if not outcome.heard:
-        say(f"{source}: its result is already there")
-    else:
-        counts = [
-            f"{len(items):,} {one if len(items) == 1 else many}"
-            for items, one, many in (
-                (result.words, "word", "words"),
-                (result.speakers, "speaker", "speakers"),
-                (result.stories, "story", "stories"),
-                (result.music, "piece of music", "pieces of music"),
-            )
-            if items
-        ]
-        speech = f"{clock(sum(span.duration for span in result.speech or ()))} of speech in {clock(result.duration)}"
-        pace = f"took {seconds:.1f} s ({result.duration / seconds:.1f}× real time)"
-        say(f"{source}: {', '.join([speech, *counts])}; {pace}")
-    for note in result.notes:
-        say(f"Note: {note}")
-    tell(outcome.files)

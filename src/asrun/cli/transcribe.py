@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from asrun.batch.options import CORES_PER_WORKER, BatchOptions
+from asrun.cli.flag_groups import flag_group
 from asrun.cli.format_flags import OutputDir, Overwrite, with_format_flags
 from asrun.cli.stage_flags import (
     Keywords,
@@ -17,9 +19,33 @@ from asrun.cli.stage_flags import (
 )
 from asrun.formats.options import ExportOptions
 
-Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Audio or video files; - reads a pipe.")]
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Audio or video files, or folders of them; - reads a pipe.")
+]
 
 
+def _batch_options(
+    *,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help=f"Files heard at once.  [default: 1 per {CORES_PER_WORKER} cores]")
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Ray cluster; local starts one.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would be done, with its time and disk.")
+    ] = BatchOptions.dry_run,
+    settle: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long a file in a folder must have stayed the same.")
+    ] = BatchOptions.settle,
+) -> BatchOptions:
+    return BatchOptions(**locals())
+
+
+with_batch_flags = flag_group("batch", _batch_options)
+
+
+@with_batch_flags
 @with_format_flags
 @with_audio_flags
 @with_recognition_flags
@@ -35,13 +61,16 @@ def transcribe(
     export: ExportOptions,
     audio: Keywords,
     threads: Threads = None,
+    batch: BatchOptions,
 ) -> None:
     """Write who said what and when, which music played, and where each story starts."""
     from asrun.cli.running import run
 
-    run("transcribe", inputs, output_dir, export, audio | recognition | removal | speakers | {"threads": threads})
+    keywords = audio | recognition | removal | speakers | {"threads": threads}
+    run("transcribe", inputs, output_dir, export, keywords, batch)
 
 
+@with_batch_flags
 @with_audio_flags
 def segment(
     inputs: Inputs,
@@ -50,19 +79,16 @@ def segment(
     overwrite: Overwrite = False,
     audio: Keywords,
     threads: Threads = None,
+    batch: BatchOptions,
 ) -> None:
     """Find only the speech and the music. Needs no download."""
     from asrun.cli.running import run
 
-    run(
-        "segment",
-        inputs,
-        output_dir,
-        ExportOptions(formats=("json",), overwrite=overwrite),
-        audio | {"threads": threads},
-    )
+    export = ExportOptions(formats=("json",), overwrite=overwrite)
+    run("segment", inputs, output_dir, export, audio | {"threads": threads}, batch)
 
 
+@with_batch_flags
 @with_audio_flags
 @with_removal_flags
 @with_speaker_flags
@@ -76,9 +102,10 @@ def diarize(
     audio: Keywords,
     model_dir: ModelDir = None,
     threads: Threads = None,
+    batch: BatchOptions,
 ) -> None:
     """Find only who spoke when. With --diarizer bic it needs no download."""
     from asrun.cli.running import run
 
     keywords = audio | removal | speakers | {"model_dir": model_dir, "threads": threads}
-    run("diarize", inputs, output_dir, ExportOptions(formats=("json",), overwrite=overwrite), keywords)
+    run("diarize", inputs, output_dir, ExportOptions(formats=("json",), overwrite=overwrite), keywords, batch)

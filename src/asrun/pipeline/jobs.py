@@ -1,19 +1,35 @@
 """From inputs to their files: what each is called, and whether it needs to be heard again."""
 
+import os
+import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from asrun.audio.fingerprint import fingerprint
-from asrun.core.errors import OutputError
+from asrun.core.errors import InputError, OutputError
+from asrun.core.progress import Progress, unwatched
 from asrun.core.transcript import Transcript
 from asrun.formats.options import ExportOptions
 from asrun.formats.result import read_result
 from asrun.formats.writing import Report, moved, output_path, write_formats
 
+if TYPE_CHECKING:
+    from asrun.pipeline.transcriber import Transcriber
+
 PIPE = Path("-")
+Task = Literal["transcribe", "diarize", "segment"]
+
+_REMEDY = "add --overwrite to replace it, or choose another folder with -o"
+
+
+class StaleResultError(OutputError):
+    """A result that is in the way, since it was made from other audio or with other options."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +37,10 @@ class Job:
     source: Path
     folder: Path
     stem: str
+
+    @property
+    def result(self) -> Path:
+        return output_path(self.folder, self.stem, "json")
 
 
 @dataclass(frozen=True)
@@ -36,6 +56,23 @@ class Outcome:
         return not (self.files.errors or self.transcript.untranscribed or (self.heard and self.files.kept))
 
 
+class Ear:
+    """Starts the pipeline only when an input has to be heard."""
+
+    def __init__(self, task: Task, keywords: dict[str, Any], progress: Progress = unwatched) -> None:
+        self._task, self._keywords, self._progress = task, keywords, progress
+
+    @cached_property
+    def _transcriber(self) -> "Transcriber":
+        from asrun.pipeline.transcriber import Transcriber
+
+        return Transcriber(progress=self._progress, **self._keywords)
+
+    def hear(self, source: Path) -> Transcript:
+        heard: Transcript = getattr(self._transcriber, self._task)(sys.stdin.buffer if source == PIPE else source)
+        return heard
+
+
 def name_outputs(sources: Sequence[Path]) -> dict[Path, str]:
     """A stem for each input: its own, or where two would share it, one that adds what tells them apart."""
     stems = {source: "stdin" if source == PIPE else source.stem for source in sources}
@@ -44,49 +81,80 @@ def name_outputs(sources: Sequence[Path]) -> dict[Path, str]:
         lambda source: source.name,
         lambda source: f"{source.absolute().parent.name}-{source.name}",
     )
-    taken = Counter(stem.casefold() for stem in stems.values())
-    for shared in [stem for stem, uses in taken.items() if uses > 1]:
-        rivals = [source for source, stem in stems.items() if stem.casefold() == shared]
+    sharing = defaultdict(list)
+    for source, stem in stems.items():
+        sharing[stem.casefold()].append(source)
+    taken = set(sharing)
+    for rivals in (rivals for rivals in sharing.values() if len(rivals) > 1):
         choices = [[widen(source) for source in rivals] for widen in wider]
-        while not (
-            free := [names for names in choices if len({n.casefold() for n in names} - set(taken)) == len(rivals)]
-        ):
+        while not (free := [names for names in choices if len({n.casefold() for n in names} - taken) == len(rivals)]):
             choices = [[f"{name}-{number}" for number, name in enumerate(choices[0], 1)]]
         stems.update(zip(rivals, free[0], strict=True))
         taken.update(name.casefold() for name in free[0])
     return stems
 
 
+def name_jobs(sources: Sequence[Path], folder: Path, task: Task) -> list[Job]:
+    """Jobs that write into one folder. An input keeps the result that it had before a namesake came or went."""
+    ending = "" if task == "transcribe" else f".{task}"
+    stems = name_outputs(sources)
+    taken = {stem.casefold() for stem in stems.values()}
+    jobs = []
+    for source, stem in stems.items():
+        for earlier in (source.stem, source.name):
+            if earlier.casefold() not in taken and _has_own_result(Job(source, folder, earlier + ending)):
+                taken.add((stem := earlier).casefold())
+                break
+        jobs.append(Job(source, folder, stem + ending))
+    return jobs
+
+
+def _has_own_result(job: Job) -> bool:
+    with suppress(InputError, OSError):
+        return job.result.exists() and _is_made_from(read_result(job.result), job.source)
+    return False
+
+
+def _is_made_from(result: Transcript, source: Path) -> bool:
+    return source != PIPE and result.media.fingerprint == fingerprint(source)
+
+
 def run_job(job: Job, hear: Callable[[Path], Transcript], options: dict[str, str], export: ExportOptions) -> Outcome:
     """Write the job's missing files, hearing its recording only if it has no result yet."""
-    transcript = None if export.overwrite else _earlier_result(job, options)
+    transcript = None if export.overwrite else earlier_result(job)
     heard = transcript is None
     if transcript is None:
-        _check_writable(job.folder)
+        check_writable(job.folder)
         transcript = moved(hear(job.source), Path(), job.folder)
     else:
+        check_options(job, transcript.options or {}, options)
         export = replace(export, formats=tuple(name for name in export.wanted if name != "json"))
     files = write_formats(transcript, job.folder, job.stem, export) if export.formats else Report()
     return Outcome(transcript, files, heard)
 
 
-def _earlier_result(job: Job, options: dict[str, str]) -> Transcript | None:
-    path = output_path(job.folder, job.stem, "json")
-    if not path.exists():
+def earlier_result(job: Job) -> Transcript | None:
+    """The job's result, if it has one. One that was made from other audio is an error."""
+    if not os.path.exists(job.result):  # noqa: PTH110  Path.exists raises for a name that is too long.
         return None
-    earlier, remedy = read_result(path), "add --overwrite to replace it, or choose another folder with -o"
-    if job.source == PIPE or earlier.media.fingerprint != fingerprint(job.source):
-        raise OutputError(f"{path} was not made from {'this pipe' if job.source == PIPE else job.source}; {remedy}")
-    if changed := sorted({name for name, _ in (earlier.options or {}).items() ^ options.items()}):
-        flags = ", ".join(f"--{name.replace('_', '-')}" for name in changed)
-        raise OutputError(f"{path} was made with other options ({flags}); {remedy}")
+    earlier = read_result(job.result)
+    if not _is_made_from(earlier, job.source):
+        source = "this pipe" if job.source == PIPE else job.source
+        raise StaleResultError(f"{job.result} was not made from {source}; {_REMEDY}")
     return earlier
 
 
-def _check_writable(folder: Path) -> None:
+def check_options(job: Job, earlier: dict[str, str], wanted: dict[str, str]) -> None:
+    if changed := sorted({name for name, _ in earlier.items() ^ wanted.items()}):
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in changed)
+        raise StaleResultError(f"{job.result} was made with other options ({flags}); {_REMEDY}")
+
+
+def check_writable(folder: Path) -> None:
     """Fail before the long work, not after it."""
     try:
         nearest = next(place for place in (folder.absolute(), *folder.absolute().parents) if place.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
+        with tempfile.TemporaryFile(dir=nearest) as file:
+            file.write(b"A full disk still takes an empty file.")
     except OSError as error:
         raise OutputError(f"cannot write in {folder}: {error.strerror}; choose another folder with -o") from error

@@ -1,0 +1,151 @@
+"""The same work as Ray tasks. Ray places them, and runs again those whose worker or node is lost."""
+
+import logging
+import os
+import secrets
+import socket
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from asrun import __version__
+from asrun.batch.options import CORES_PER_WORKER, BatchOptions
+from asrun.batch.processes import RETRIES, Lost
+from asrun.batch.work import Pending, Verdict, Work
+from asrun.core.errors import OptionError
+
+LOOPBACK_NODE = {
+    "num_gpus": 0,
+    "resources": {"TPU": 0},  # To name a TPU, Ray asks Google's metadata service.
+    "include_dashboard": False,
+    "object_store_memory": 100 << 20,  # Recordings and results travel by disk.
+}
+_ON_LOOPBACK = {
+    # Otherwise Ray finds the machine's outward address by connecting to a public one, and puts it for 127.0.0.1.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_enable_metrics_collection": "0",
+}
+_MOST_QUEUED = 1000
+
+
+@contextmanager
+def kept_on_loopback() -> Iterator[None]:
+    """Nodes that start inside this block reach nothing beyond 127.0.0.1. Enter it before Ray is first imported."""
+    os.environ.update(_ON_LOOPBACK)
+    from ray._private import ray_constants
+    from ray._private.node import Node
+
+    if ray_constants.ENABLE_RAY_CLUSTER:
+        raise OptionError("Ray was imported before it could be kept on loopback; run the batch in its own process")
+    # Ray has no switch for this process. Even with the dashboard and usage reports off, it starts, and asks
+    # the metadata addresses of three clouds which one it is in.
+    with patch.object(Node, "start_api_server"):
+        yield
+
+
+def on_ray(
+    work: Work, pending: Sequence[Pending], options: BatchOptions, cores: int, threads: int | None
+) -> Iterator[tuple[Pending, Verdict | Lost]]:
+    """A local cluster shares this machine's `cores`; on any other, each worker has `threads`."""
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # Under `uv run`, Ray would upload the current folder.
+    most = options.workers or _MOST_QUEUED
+    if options.ray == "local":
+        shares = options.shares(cores, len(pending))
+        threads = shares[-1]
+        _start(threads * len(shares))
+    else:
+        _join(str(options.ray))
+    import ray
+
+    try:
+        work = replace(work, keywords=_from_anywhere(work.keywords), threads=threads or _fitting_threads())
+        if options.ray != "local" and work.threads > max(_node_cores(), default=work.threads):
+            raise OptionError(f"no node of the cluster has {work.threads} cores; give a smaller --threads")
+        yield from _results(work, pending, most)
+    finally:
+        ray.shutdown()
+
+
+def _start(cores: int) -> None:
+    # With a token that only this batch knows, the machine's other users cannot run code through the cluster.
+    os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
+    with kept_on_loopback():
+        _init("local", num_cpus=cores, _node_ip_address="127.0.0.1", **LOOPBACK_NODE)
+
+
+def _join(address: str) -> None:
+    if address != "auto":
+        try:
+            place = urlsplit(f"//{address}")
+            if place.port is None:
+                raise ValueError("it has no port")
+            socket.create_connection((place.hostname, place.port), timeout=10).close()  # Ray would try for minutes.
+        except (OSError, ValueError) as error:
+            raise OptionError(
+                f"no Ray cluster answers at {address} ({error}); give its head's HOST:PORT, or auto, or local"
+            ) from error
+        if place.hostname in ("127.0.0.1", "localhost", "::1"):
+            os.environ.update(_ON_LOOPBACK)
+    _init(address)
+
+
+def _init(address: str, **node: Any) -> None:
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, **node)
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = " ".join(str(error).split())
+        raise OptionError(f"cannot use --ray {address} ({cause}); check the cluster with `ray status`") from error
+
+
+def _node_cores() -> list[int]:
+    import ray
+
+    return [cores for node in ray.nodes() if node["Alive"] and (cores := int(node["Resources"].get("CPU", 0)))]
+
+
+def _fitting_threads() -> int:
+    return min([CORES_PER_WORKER, *_node_cores()])
+
+
+def _from_anywhere(keywords: dict[str, Any]) -> dict[str, Any]:
+    """A worker's current folder is not ours."""
+    return {name: value.absolute() if isinstance(value, Path) else value for name, value in keywords.items()}
+
+
+def _results(work: Work, pending: Sequence[Pending], most: int) -> Iterator[tuple[Pending, Verdict | Lost]]:
+    import ray
+
+    task = ray.remote(num_cpus=work.threads, max_retries=RETRIES)(_run)
+    waiting, running = deque(pending), {}
+    while waiting or running:
+        while waiting and len(running) < most:
+            one = waiting.popleft()
+            job = replace(one.job, source=one.job.source.absolute(), folder=one.job.folder.absolute())
+            running[task.remote(work, replace(one, job=job), __version__)] = one
+        (ready,), _ = ray.wait(list(running))
+        one = running.pop(ready)
+        try:
+            result = ray.get(ready)
+        except ray.exceptions.RayTaskError as error:  # `Work` lets no error out, so this one came before it.
+            raise OptionError(
+                f"a node cannot run asrun ({error.cause!r}); install asrun {__version__} on every node"
+            ) from error
+        except ray.exceptions.RayError as error:
+            result = Lost(type(error).__name__)
+        yield one, result
+
+
+def _run(work: Work, pending: Pending, version: str) -> Verdict:
+    import asrun
+
+    if asrun.__version__ != version:
+        raise ImportError(f"{socket.gethostname()} has asrun {asrun.__version__}")
+    return work(pending)

@@ -1,0 +1,142 @@
+"""A batch from its inputs to a verdict on every file."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from asrun.batch.estimate import Estimate, estimate
+from asrun.batch.ledger import Entry, Ledger
+from asrun.batch.options import BatchOptions
+from asrun.batch.plan import Plan, Planner
+from asrun.batch.processes import RETRIES, Lost, in_processes
+from asrun.batch.walk import Stamp, stamp_of, walk
+from asrun.batch.work import Pending, Verdict, Work
+from asrun.core.errors import AsrunError, InputError, OptionError, OutputError
+from asrun.core.progress import Progress, unwatched
+from asrun.formats.options import ExportOptions
+from asrun.pipeline.jobs import PIPE, Task
+from asrun.pipeline.options import Options
+from asrun.pipeline.workers import ThreadBudget
+
+_log = logging.getLogger(__name__)
+
+_SAME_ERRORS = 3
+"""An error about a recording names it, so one that comes this often is about something that they all need."""
+_SEEN_SECONDS = 90
+"""An NFS client may go on believing for a minute that a file which another machine wrote is missing."""
+
+
+class Batch:
+    def __init__(
+        self,
+        task: Task,
+        inputs: Sequence[Path],
+        folder: Path,
+        export: ExportOptions,
+        keywords: dict[str, Any],
+        options: BatchOptions,
+        progress: Progress = unwatched,
+    ) -> None:
+        if PIPE in inputs:
+            raise OptionError("a pipe cannot be part of a batch; give it alone, or save it as a file")
+        self._stages = Options.from_keywords(**keywords)
+        if self._stages.audio.start_time and any(source.is_dir() for source in inputs):
+            raise OptionError("a folder's recordings did not all begin at one --start-time; use --name-pattern")
+        export = export.with_result(default=()) if any(map(Path.is_dir, inputs)) else export.with_result()
+        keywords = keywords | {"model": self._stages.recognition.model}  # A model's folder is now a Path.
+        self._work = Work(task, keywords, self._stages.signature(), export)
+        self._inputs, self._folder, self._options, self._progress = inputs, folder, options, progress
+        self._ledger = Ledger(folder, task)
+        self._cores = ThreadBudget.of(self._stages.threads).total
+
+    @cached_property
+    def plan(self) -> Plan:
+        """Writes nothing."""
+        libraries = [value for value in self._work.keywords.values() if isinstance(value, Path)]
+        planner = Planner(self._work, self._folder, self._ledger, self._cores, self._options.settle, self._progress)
+        return planner.plan(walk(self._inputs, spared=libraries))
+
+    @property
+    def shares(self) -> list[int]:
+        """Each worker's threads, if the work is done on this machine."""
+        return self._options.shares(self._cores, len(self.plan.pending))
+
+    @property
+    def estimate(self) -> Estimate:
+        return estimate(self.plan, self._work, self._ledger)
+
+    def run(self) -> Iterator[Verdict]:
+        """A verdict on each of the plan's pending files, as it comes. A bad option or a missing model stops all."""
+        tally, errors = _Tally(self.plan, self._progress), Counter[str]()
+        with self._ledger.kept(overwriting=self._work.export.overwrite), closing(self._results(tally)) as results:
+            for pending, result in results:
+                verdict = self._recorded(pending, result)
+                if isinstance(verdict.error, InputError):
+                    errors[str(verdict.error)] += 1
+                if verdict.error and (verdict.stops_all or errors[str(verdict.error)] >= _SAME_ERRORS):
+                    raise verdict.error
+                yield verdict
+                tally.finish(pending)
+
+    def _results(self, tally: "_Tally") -> Generator[tuple[Pending, Verdict | Lost]]:
+        pending, options = self.plan.pending, self._options
+        if pending and options.ray in (None, "local") and (options.workers or 0) > self._cores:
+            _log.warning("There are %d cores to share, so there will be no more workers than that.", self._cores)
+        if pending and options.ray:
+            from asrun.batch.cluster import on_ray
+
+            yield from on_ray(self._work, pending, options, self._cores, self._stages.threads)
+        else:
+            yield from in_processes([replace(self._work, threads=n) for n in self.shares], pending, tally.watch)
+
+    def _recorded(self, pending: Pending, result: Verdict | Lost) -> Verdict:
+        found = pending.found
+        if isinstance(result, Lost):
+            remedy = "check that it plays, and that there is 2 GB of memory for each worker"
+            error = AsrunError(f"{found.source} ended its worker {RETRIES + 1} times ({result.cause}); {remedy}")
+            return Verdict(found.source, "failed", error)
+        if result.state == "done" and result.outcome and found.stamp:
+            written = _once_seen(pending.job.result)
+            if result.outcome.heard or not self._ledger.get(found):
+                cost = result.seconds * result.threads if result.outcome.heard else 0.0
+                duration, replaced = result.outcome.transcript.duration, self._work.export.overwrite
+                self._ledger.put(found, Entry(found.stamp, duration, written, self._work.signature, cost, replaced))
+        return result
+
+
+def _once_seen(result: Path) -> Stamp:
+    deadline = time.monotonic() + _SEEN_SECONDS
+    while not (stamp := stamp_of(result)):
+        if time.monotonic() > deadline:
+            raise OutputError(f"a worker wrote {result}, but it is not here; give -o a folder that every node shares")
+        time.sleep(0.5)
+    return stamp
+
+
+class _Tally:
+    """Overall progress, in seconds of sound. A file of unknown length counts as one."""
+
+    def __init__(self, plan: Plan, progress: Progress) -> None:
+        self._progress = progress
+        self._total = sum(pending.seconds or 1.0 for pending in plan.pending)
+        self._finished = 0.0
+        self._running: dict[Pending, float] = {}
+
+    def watch(self, pending: Pending, task: str, done: float, total: float | None) -> None:
+        if task == "Listening" and total:
+            self._running[pending] = (pending.seconds or 1.0) * done / total
+        self._report()
+
+    def finish(self, pending: Pending) -> None:
+        self._running.pop(pending, None)
+        self._finished += pending.seconds or 1.0
+        self._report()
+
+    def _report(self) -> None:
+        self._progress("Whole batch", self._finished + sum(self._running.values()), self._total)

@@ -1,0 +1,91 @@
+"""The files under a batch's inputs, each with the folder that mirrors its own."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from asrun.core.errors import OptionError
+from asrun.formats.options import SUFFIXES
+
+Stamp = tuple[int, int]
+"""A file's size, and when it last changed in nanoseconds."""
+
+_RECORDINGS = frozenset(
+    "3gp aac ac3 aif aifc aiff amr ape asf au avi bwf caf dts dv eac3 flac flv gxf m2ts m4a m4b m4v mka mkv mov mp2 "  # noqa: SIM905
+    "mp3 mp4 mpa mpeg mpg mpga mts mxf oga ogg ogv opus ra rf64 rm ts vob w64 wav webm wma wmv wv".split()
+)
+_NEVER_RECORDINGS = frozenset(
+    "bmp crdownload cue db doc docx download filepart gif gz ini jpeg jpg log m3u m3u8 md md5 nfo part partial pdf "  # noqa: SIM905
+    "png sha256 sqlite tar tif tiff tmp webp xls xlsx xml xmp zip".split()
+) | {suffix.rpartition(".")[2].lower() for suffix in SUFFIXES.values()}
+_OF_THE_SYSTEM = frozenset(
+    {"#recycle", "#snapshot", "$RECYCLE.BIN", "@eaDir", "System Volume Information", "lost+found"}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    source: Path
+    place: str
+    """Its results' folder inside the output folder, with forward slashes."""
+    stamp: Stamp | None
+    """None where it cannot be read."""
+    named: bool = False
+    """Given by the user, rather than met in a folder."""
+
+    @property
+    def is_recording(self) -> bool | None:
+        """What its name says, so that a damaged MP3 is reported and not passed over. None if the content must tell."""
+        extension = self.source.suffix[1:].lower()
+        if self.named or extension in _RECORDINGS:
+            return True
+        return False if extension in _NEVER_RECORDINGS else None
+
+
+def stamp_of(path: str | Path) -> Stamp | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116  A Path for each of an archive's files is slow to make.
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def walk(inputs: Sequence[Path], spared: Sequence[Path] = ()) -> Iterator[Found | OSError]:
+    """One folder is mirrored in the output folder itself, and several each under its own name.
+
+    An error stands for a folder that could not be listed. The `spared` folders are not entered.
+    """
+    roots = {root.resolve(): root for root in inputs if root.is_dir()}
+    names = {real: Path(os.path.abspath(root)).name for real, root in roots.items()}  # noqa: PTH100
+    for name, uses in Counter(name.casefold() for name in names.values()).items():
+        if uses > 1:
+            raise OptionError(f"two of the folders are called {name}; give the folder above them, or one at a time")
+    entered = {*roots, *(folder.resolve() for folder in spared)}
+    for real, root in roots.items():
+        yield from _inside(root, f"{names[real]}/" if len(roots) > 1 else "", list(roots), entered)
+    for source in dict.fromkeys(inputs):
+        if not source.is_dir():
+            yield Found(source, "", stamp_of(source), named=True)
+
+
+def _inside(folder: Path, place: str, roots: Sequence[Path], entered: set[Path]) -> Iterator[Found | OSError]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        yield error
+        return
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in _OF_THE_SYSTEM:
+            continue
+        path, stamp = folder / entry.name, stamp_of(entry.path)
+        if stamp is None or entry.is_file():
+            yield Found(path, place, stamp)
+        elif entry.is_dir() and (real := path.resolve()) not in entered:
+            # A link into the archive, such as "latest", only repeats a folder that is met by its own name.
+            if entry.is_symlink() and any(real.is_relative_to(root) or root.is_relative_to(real) for root in roots):
+                continue
+            entered.add(real)
+            yield from _inside(path, f"{place}{entry.name}/", roots, entered)

@@ -1,0 +1,35 @@
+"""Saying how one input went."""
+
+from pathlib import Path
+
+from asrun.cli.console import say
+from asrun.cli.format_flags import tell
+from asrun.formats.clock import clock
+from asrun.pipeline.jobs import Outcome
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+def summarise(source: Path | str, outcome: Outcome, seconds: float) -> None:
+    result = outcome.transcript
+    if not outcome.heard:
+        say(f"{source}: its result is already there")
+    else:
+        counts = [
+            counted(len(items), one, many)
+            for items, one, many in (
+                (result.words, "word", "words"),
+                (result.speakers, "speaker", "speakers"),
+                (result.stories, "story", "stories"),
+                (result.music, "piece of music", "pieces of music"),
+            )
+            if items
+        ]
+        speech = f"{clock(sum(span.duration for span in result.speech or ()))} of speech in {clock(result.duration)}"
+        pace = f"took {seconds:.1f} s ({result.duration / seconds:.1f}× real time)"
+        say(f"{source}: {', '.join([speech, *counts])}; {pace}")
+    for note in result.notes:
+        say(f"Note: {note}")
+    tell(outcome.files)
