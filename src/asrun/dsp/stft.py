@@ -3,9 +3,9 @@
 from functools import cache
 
 import numpy as np
+import scipy  # Loads scipy.fft on first use: a recording with no music never pays for it.
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import fft
 
 from asrun.core.audio import SAMPLE_RATE, AudioSource, Floats, to_samples
 from asrun.core.time import Span
@@ -35,7 +35,7 @@ def spectra_at(audio: AudioSource, times: Times, size: int, *, peaked: bool = Fa
     samples[max(to_samples(heard.start) - starts[0], 0) :][: len(heard.samples)] = heard.samples
     frames = sliding_window_view(samples, size)[starts - starts[0]]
     frames *= _window(size, peaked)
-    spectra: Spectra = fft.rfft(frames)
+    spectra: Spectra = scipy.fft.rfft(frames)
     if np.abs(exact - starts).max() > 1e-3:
         spectra *= phasors(exact - starts, np.arange(size // 2 + 1) / size)
     return spectra
@@ -52,7 +52,7 @@ def phasors(delays: Times, frequencies: NDArray[np.floating]) -> Spectra:
 def istft(spectra: Spectra, length: int) -> Floats:
     """The first `length` samples of the span whose `frame_times` gave these spectra."""
     hop = spectra.shape[1] - 1
-    frames: Floats = fft.irfft(spectra) * _window(2 * hop)
+    frames: Floats = scipy.fft.irfft(spectra) * _window(2 * hop)
     return (frames[:-1, hop:] + frames[1:, :hop]).ravel()[:length]
 
 

@@ -7,8 +7,8 @@ music is on top counts as much as a loud vowel, and equalising or ducking change
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import fft
 
 from asrun.core.audio import SAMPLE_RATE, AudioSource, Floats
 from asrun.core.time import Span, Timeline
@@ -79,7 +79,7 @@ def lock(
     """The exact clock near a rough `lead`, or None if the two waveforms have nothing in common over `span`."""
     times = frame_times(span, _LOCK_FRAME)
     agreement = _agreement(spectra_at(audio, times, _LOCK_FRAME), spectra_at(source, times + lead, _LOCK_FRAME))
-    correlations = np.roll(fft.irfft(agreement[:, : _LOCK_FRAME // 4], _LOCK_FRAME), _LOCK_FRAME // 2, axis=1)
+    correlations = np.roll(scipy.fft.irfft(agreement[:, : _LOCK_FRAME // 4], _LOCK_FRAME), _LOCK_FRAME // 2, axis=1)
 
     # Under drift the peak moves from frame to frame, so sum along every line that it could follow.
     from_middle = (times - span.middle) * SAMPLE_RATE

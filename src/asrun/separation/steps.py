@@ -147,7 +147,7 @@ class Estimator:
         return replace(step, where=where) if where else None
 
     def _talked_over(self, recorded: Timeline, mixture: Audio, music: Audio) -> Timeline:
-        """Where a live voice lies on top of a track's own, as over a song. Only one can be transcribed: the live one."""
+        """Where a live voice lies on a track's own, as over a song. Only the live one can be transcribed."""
         live = self._speech_in(Audio(mixture.samples - music.samples, mixture.start))
         parts = (part for span in (recorded & live).at_least(0.3) for part in split(span, 1.0))
         # What cancelling leaves of a voice can still sound like one, but it is far quieter.
