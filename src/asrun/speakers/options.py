@@ -7,7 +7,7 @@ from pathlib import Path
 from asrun.core.errors import OptionError
 
 DIARIZERS = ("neural", "bic", "none")
-MOST_SPEAKERS = 1000
+MOST_SPEAKERS = 9999
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,5 +41,5 @@ def _parse_count(speakers: int | str | None) -> tuple[int, int]:
         if 1 <= fewest <= most <= MOST_SPEAKERS:
             return fewest, most
     raise OptionError(
-        f"{speakers!r} is not a number of speakers; give one such as 3, or a range such as 2-5, within 1-{MOST_SPEAKERS}"
+        f"{speakers!r} is not a count of speakers from 1 to {MOST_SPEAKERS}; give one such as 3, or a range such as 2-5"
     )

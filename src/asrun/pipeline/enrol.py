@@ -1,0 +1,112 @@
+"""Enrolling a person, from a clip of them alone or from a speaker in an earlier result."""
+
+import logging
+from collections import Counter
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+
+from asrun.audio.container import probe
+from asrun.audio.options import AudioOptions
+from asrun.audio.recording import open_recording
+from asrun.core.audio import Audio, to_samples
+from asrun.core.errors import InputError
+from asrun.core.progress import Progress, unwatched
+from asrun.core.time import Timeline
+from asrun.core.transcript import Transcript
+from asrun.formats.result import read_result
+from asrun.pipeline.options import Options
+from asrun.pipeline.stages import Stages
+from asrun.pipeline.transcriber import Transcriber
+from asrun.speakers.embedder import ParakeetEmbedder
+from asrun.speakers.naming import Roster, voice_of
+from asrun.speakers.store import VoiceStore, checked_name
+
+LEAST_SECONDS = 5.0
+MOST_SECONDS = 60.0
+"""More speech than this adds little, so no more is kept."""
+LONGEST_CLIP_SECONDS = 30 * 60
+_INTERJECTION_SECONDS = 1.5
+
+_log = logging.getLogger(__name__)
+
+
+class Enroller:
+    """Adds people to the folder `voices`. Each method returns the seconds of audio that it kept there."""
+
+    def __init__(self, voices: Path, *, model_dir: Path | None = None, progress: Progress = unwatched) -> None:
+        self._store, self._model_dir, self._progress = VoiceStore(voices), model_dir, progress
+
+    def from_clip(self, name: str, clip: Path) -> float:
+        checked_name(name)
+        if clip.is_file() and (found := probe(clip)) and (found.duration or 0) > LONGEST_CLIP_SECONDS:
+            raise InputError(
+                f"{clip} lasts over {LONGEST_CLIP_SECONDS // 60} minutes; cut out a minute of this person, "
+                "or transcribe it and enrol from the result with --speaker"
+            )
+        result = Transcriber(model_dir=self._model_dir, progress=self._progress).diarize(clip)
+        speakers = sorted(result.speakers or (), key=attrgetter("talk_time"), reverse=True)
+        if not speakers:
+            raise InputError(f"no speech was found in {clip}; give a clip of this person talking")
+        if (count := sum(speaker.talk_time > _INTERJECTION_SECONDS for speaker in speakers)) > 1:
+            raise InputError(
+                f"{clip} seems to hold {count} voices; give a clip of this person alone, "
+                "or transcribe it and enrol from the result with --speaker"
+            )
+        return self._add(name, result, speakers[0].name, clip)
+
+    def from_result(self, name: str, path: Path, speaker: str, recording: Path | None = None) -> float:
+        """The audio comes from `recording`, or else from where the result says that it is."""
+        checked_name(name)
+        result = read_result(path)
+        if speaker not in (labels := sorted({turn.speaker for turn in result.turns or ()})):
+            remedy = f"choose one of {', '.join(labels)}" if labels else "give a result that has speakers"
+            raise InputError(f"{path} has no speaker {speaker!r}; {remedy}")
+        if recording is None:
+            recording = path.parent / (result.media.path or "")
+            if not recording.is_file():
+                raise InputError(f"the recording of {path} is not where it was; give it with --recording")
+        return self._add(name, result, speaker, recording)
+
+    def _add(self, name: str, result: Transcript, speaker: str, recording: Path) -> float:
+        talk = _best_talk(result, speaker)
+        if talk.duration < LEAST_SECONDS:
+            raise InputError(
+                f"this person speaks for only {talk.duration:.1f} s in {recording}; "
+                f"give at least {LEAST_SECONDS:.0f} s of speech, and 20 s if you can"
+            )
+        audio = self._excerpts(result, speaker, talk, recording)
+        embedder = ParakeetEmbedder(Stages(Options.from_keywords(model_dir=self._model_dir)).encoder)
+        known = Roster(self._store.people() if self._store.root.is_dir() else [], embedder)
+        person = self._store.add(name, audio)
+        person.vectors(embedder.version, lambda sample: voice_of(sample, embedder))
+        match = known.names(voice_of(audio, embedder)[None], np.array([talk.duration], np.float32)).get(0)
+        if match and match.casefold() != person.name.casefold():
+            _log.warning("%s sounds like %s, who is already enrolled; transcripts may mix them up.", person.name, match)
+        return audio.span.duration
+
+    def _excerpts(self, result: Transcript, speaker: str, talk: Timeline, path: Path) -> Audio:
+        channels = Counter(segment.channel for segment in result.segments or () if segment.speaker == speaker)
+        channel = max(channels, key=channels.__getitem__, default=None)
+        chosen = {key: int(value) for key, value in (result.options or {}).items() if key in ("track", "channel")}
+        options = AudioOptions(track=chosen.get("track"), channel=chosen.get("channel"))
+        with open_recording(path, options, self._progress) as recording:
+            if result.media.fingerprint not in (None, recording.media.fingerprint):
+                raise InputError(f"{path} is not the recording that this result was made from; give that one")
+            feed = next((feed for feed in recording.feeds if feed.channel == channel), None)
+            if feed is None:
+                raise InputError(f"{path} holds several programmes; enrol from a transcript made with --channel")
+            return Audio(np.concatenate([feed.read(span).samples for span in talk])[: to_samples(MOST_SECONDS)])
+
+
+def _best_talk(result: Transcript, speaker: str) -> Timeline:
+    """The speaker's longest stretches, without music if that leaves plenty."""
+    talk = Timeline(turn for turn in result.turns or () if turn.speaker == speaker)
+    clean = (talk - Timeline(result.music or ())).at_least(1.0)
+    chosen, seconds = [], 0.0
+    for span in sorted(clean if clean.duration >= MOST_SECONDS / 3 else talk, key=attrgetter("duration"), reverse=True):
+        if seconds < MOST_SECONDS:
+            chosen.append(span)
+            seconds += span.duration
+    return Timeline(chosen)

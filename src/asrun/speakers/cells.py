@@ -1,0 +1,76 @@
+"""A window as a row of cells: the short stretches between the moments at which the speaker may change."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asrun.core.audio import Floats
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Word
+from asrun.models.parakeet.layout import FRAME_SECONDS
+from asrun.speakers.embedder import CHANGE, SOLO, VOICE
+
+Times = NDArray[np.float64]
+
+_STEP = 0.16
+_SENTENCE_ENDS = tuple(".?!…。？！")
+# A change costs what this many frames of a wholly different voice would gain.
+_COST, _COST_PER_LOG_ODDS, _LEAST_COST = 1.5, 0.4, 0.3
+_SENTENCE_LOG_ODDS = 2.0
+
+
+@dataclass(frozen=True)
+class Cells:
+    edges: Times
+    """Shape (cells + 1,)."""
+    voices: Floats
+    """Shape (cells, dimensions): the sum of each cell's frames."""
+    seconds: Floats
+    """For how long one person alone speaks in each."""
+    costs: Floats
+    """Of a change of speaker as each begins."""
+
+
+def cells_of(windows: Sequence[tuple[Span, Floats]], speech: Timeline, words: Sequence[Word]) -> Iterator[Cells]:
+    """Each window in turn, less what the one before has covered."""
+    done = float("-inf")
+    for window, frames in windows:
+        span = Span(max(window.start, done), window.end)
+        if len(frames) and speech.within(span):
+            first = bisect_right(words, span.start, key=attrgetter("end"))
+            said = words[first : bisect_left(words, span.end, key=attrgetter("start"))]
+            if said and span.end < said[-1].end:
+                span = Span(span.start, said[-1].end)
+            yield _cells(span, window.start, frames, speech.within(span), said)
+            done = span.end
+
+
+def _cells(span: Span, origin: float, frames: Floats, speech: Timeline, words: Sequence[Word]) -> Cells:
+    moments = origin + FRAME_SECONDS * (np.arange(len(frames)) + 0.5)
+    heard = frames * _inside(moments, speech.spans)[:, None]
+    totals = np.cumsum(np.pad(heard, ((1, 0), (0, 0))), axis=0)
+
+    grid = np.arange(span.start + _STEP, span.end - _STEP / 2, _STEP)
+    starts = [word.start for word in words if word.start > span.start]
+    edges = np.unique([span.start, *grid[~_inside(grid, words)], *starts, span.end])
+    places = np.searchsorted(moments, edges)
+    sums = np.diff(totals[places], axis=0)
+
+    change = np.pad(frames[:, CHANGE], (1, 2), mode="edge")
+    log_odds = np.max([change[places[:-1] + shift] for shift in range(3)], axis=0)
+    if words:
+        finished = np.array([True, *(word.word.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS) for word in words)])
+        spoken = np.searchsorted([word.start for word in words], edges[:-1])
+        log_odds += np.where(finished[spoken], _SENTENCE_LOG_ODDS / 2, -_SENTENCE_LOG_ODDS / 2)
+    costs = np.maximum(_COST - _COST_PER_LOG_ODDS * log_odds, _LEAST_COST + 0.01 * (8 - log_odds))
+    return Cells(edges, sums[:, VOICE], sums[:, SOLO] * FRAME_SECONDS, costs)
+
+
+def _inside(moments: Times, spans: Sequence[Span]) -> NDArray[np.bool_]:
+    ends = np.array([-np.inf, *(span.end for span in spans)])
+    inside: NDArray[np.bool_] = moments < ends[np.searchsorted([span.start for span in spans], moments, "right")]
+    return inside

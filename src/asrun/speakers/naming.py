@@ -1,0 +1,43 @@
+"""Which of the voices in a recording belong to people who are enrolled."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import ceil
+
+import numpy as np
+
+from asrun.core.audio import Audio, Floats
+from asrun.speakers.clustering import steadied
+from asrun.speakers.embedder import VOICE, Embedder, unit
+from asrun.speakers.store import Person
+
+SAME_PERSON = 0.8
+"""Stricter than clustering's bar, because a wrong name is worse than none."""
+_WINDOW_SECONDS = 20
+
+
+def voice_of(audio: Audio, embedder: Embedder) -> Floats:
+    """The summed vector of a clip of one person."""
+    cuts = np.linspace(0, len(audio.samples), ceil(audio.span.duration / _WINDOW_SECONDS) + 1).astype(int)
+    windows = (embedder.embed(Audio(audio.samples[first:last])) for first, last in pairwise(cuts))
+    voice: Floats = np.sum([frames[:, VOICE].sum(axis=0) for frames in windows], axis=0)
+    return voice
+
+
+class Roster:
+    def __init__(self, people: Sequence[Person], embedder: Embedder) -> None:
+        self._names = [person.name for person in people]
+        samples = (person.vectors(embedder.version, lambda audio: voice_of(audio, embedder)) for person in people)
+        self._voices = np.array([unit(np.sum(vectors, axis=0)) for vectors in samples])
+
+    def names(self, voices: Floats, seconds: Floats, *, once: bool = False) -> dict[int, str]:
+        """A name for each row of `voices` that earns one. Several rows may share a name, unless `once`."""
+        if not self._names:
+            return {}
+        likeness = steadied(voices, seconds) @ self._voices.T
+        found: dict[int, str] = {}
+        for row in np.argsort(-likeness.max(axis=1)):
+            name = self._names[likeness[row].argmax()]
+            if likeness[row].max() >= SAME_PERSON and not (once and name in found.values()):
+                found[int(row)] = name
+        return found

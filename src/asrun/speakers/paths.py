@@ -1,0 +1,44 @@
+"""The best way through a window's cells, by dynamic programming: first with the voices unknown, then known.
+
+Both maximise one thing: how well each cell agrees with the voice it is given, less the cost of each change.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asrun.core.audio import Floats
+from asrun.speakers.cells import Cells
+
+Indices = NDArray[np.intp]
+
+
+def piece_starts(cells: Cells) -> Indices:
+    """The first cell of each piece that seems to be one voice. A piece agrees with its own mean by its length."""
+    totals = np.cumsum(np.pad(cells.voices, ((1, 0), (0, 0))), axis=0)
+    products = totals @ totals.T
+    squares = products.diagonal()
+    gains = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))[:, :-1] - cells.costs
+    best, before = np.zeros(len(totals)), np.zeros(len(totals), np.intp)
+    for end in range(1, len(totals)):
+        ways = best[:end] + gains[end, :end]
+        before[end] = start = ways.argmax()
+        best[end] = ways[start]
+    starts = [before[-1]]
+    while starts[-1]:
+        starts.append(before[starts[-1]])
+    return np.array(starts[::-1])
+
+
+def likeliest_speakers(cells: Cells, voices: Floats, previous: int | None) -> Indices:
+    """For each cell, a row of `voices`, by Viterbi's algorithm. `previous` spoke just before this window."""
+    scores = cells.voices @ voices.T
+    if previous is not None:
+        scores[0, previous] += cells.costs[0]
+    for cell in range(1, len(scores)):
+        scores[cell] += np.maximum(scores[cell - 1], scores[cell - 1].max() - cells.costs[cell])
+    leaders = scores.argmax(axis=1)
+    path = leaders.copy()
+    for cell in range(len(scores) - 2, -1, -1):
+        if scores[cell, path[cell + 1]] >= scores[cell, leaders[cell]] - cells.costs[cell + 1]:
+            path[cell] = path[cell + 1]
+    return path
