@@ -34,9 +34,9 @@ def cut(scenes: Scenes, pieces: int) -> Scenes:
 
 
 def batches(material: Material, size: int) -> Iterator[Scenes]:
-    """Mixed several at a time, since mixing is many small kernels."""
+    """Each batch comes twice, a few steps apart, since mixing costs more than learning from it."""
     while True:
-        yield from map(Scenes, *(values.split(size) for values in mix(material, 4 * size)))
+        yield from 2 * list(map(Scenes, *(values.split(size) for values in mix(material, 4 * size))))
 
 
 def train(network: Network, material: Material, arguments: argparse.Namespace) -> None:

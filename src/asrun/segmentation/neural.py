@@ -10,7 +10,7 @@ from asrun.core.time import Span
 from asrun.models.runtime import open_session
 from asrun.segmentation.features import CONTEXT_FRAMES, mel_power
 from asrun.segmentation.segmenter import FRAME_SECONDS, Segmentation
-from asrun.segmentation.timelines import MUSIC, SPEECH
+from asrun.segmentation.timelines import music_timeline, speech_timeline
 
 WEIGHTS = Path(__file__).with_name("segmenter.onnx")
 
@@ -33,7 +33,7 @@ class NeuralSegmenter:
             probabilities[:, first:last] = self._hear(audio, first, last)
             progress("Finding speech and music", min(last * FRAME_SECONDS, whole.duration), whole.duration)
         speech, music = probabilities
-        return Segmentation(SPEECH.timeline(speech, whole), MUSIC.timeline(music, whole), speech, whole.start)
+        return Segmentation(speech_timeline(speech, music, whole), music_timeline(music, whole), speech, whole.start)
 
     def _hear(self, audio: AudioSource, first: int, last: int) -> Floats:
         """Shape (2, last - first): the probabilities of speech and of music in these frames."""

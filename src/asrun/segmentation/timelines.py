@@ -1,34 +1,44 @@
 """From probabilities, frame by frame, to stretches of time."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from numpy.typing import NDArray
 
 from asrun.core.audio import Floats
 from asrun.core.time import Span, Timeline
 from asrun.segmentation.segmenter import FRAME_SECONDS
 
-
-@dataclass(frozen=True)
-class Hysteresis:
-    """Keeps each run of frames above `low` that somewhere passes `high`. The other fields are seconds."""
-
-    low: float
-    high: float
-    bridging: float
-    shortest: float
-    padding: float
-
-    def timeline(self, probability: Floats, bounds: Span) -> Timeline:
-        """The stretches of `bounds` that pass, given one probability for each of its frames."""
-        edges = np.flatnonzero(np.diff(probability > self.low, prepend=False, append=False))
-        runs = (
-            Span(bounds.start + first * FRAME_SECONDS, bounds.start + last * FRAME_SECONDS)
-            for first, last in edges.reshape(-1, 2).tolist()
-            if probability[first:last].max() > self.high
-        )
-        return Timeline(runs, bridging=self.bridging).at_least(self.shortest).padded(self.padding).within(bounds)
+_POSSIBLE_SPEECH, _LIKELY_SPEECH, _CERTAIN_SPEECH = 0.2, 0.6, 0.9
+_POSSIBLE_MUSIC, _LIKELY_MUSIC = 0.4, 0.8
+_LONGEST_PAUSE, _SHORTEST_SPEECH, _SPEECH_MARGIN = 0.8, 0.1, 0.06
+_LONGEST_REST, _SHORTEST_MUSIC = 1.0, 1.0
 
 
-SPEECH = Hysteresis(low=0.3, high=0.6, bridging=0.8, shortest=0.1, padding=0.06)
-MUSIC = Hysteresis(low=0.4, high=0.8, bridging=1.0, shortest=1.0, padding=0.0)
+def speech_timeline(speech: Floats, music: Floats, bounds: Span) -> Timeline:
+    """Where there is speech, given both probabilities for each frame of `bounds`.
+
+    A sung line can sound spoken for a moment, so a stretch that lies wholly over music must be certain somewhere.
+    """
+    likely = _hysteresis(speech, _POSSIBLE_SPEECH, _LIKELY_SPEECH, bounds)
+    proof = _runs((speech > _CERTAIN_SPEECH) | ((speech > _LIKELY_SPEECH) & (music < _LIKELY_MUSIC)), bounds)
+    stretches = _touching(Timeline(likely, bridging=_LONGEST_PAUSE), proof)
+    return stretches.at_least(_SHORTEST_SPEECH).padded(_SPEECH_MARGIN).within(bounds)
+
+
+def music_timeline(music: Floats, bounds: Span) -> Timeline:
+    """Where there is music, given its probability for each frame of `bounds`."""
+    likely = _hysteresis(music, _POSSIBLE_MUSIC, _LIKELY_MUSIC, bounds)
+    return Timeline(likely, bridging=_LONGEST_REST).at_least(_SHORTEST_MUSIC).within(bounds)
+
+
+def _hysteresis(probability: Floats, low: float, high: float, bounds: Span) -> Timeline:
+    """The runs above `low` that somewhere pass `high`."""
+    return _touching(_runs(probability > low, bounds), _runs(probability > high, bounds))
+
+
+def _touching(timeline: Timeline, proof: Timeline) -> Timeline:
+    return Timeline(span for span in timeline if proof.within(span))
+
+
+def _runs(frames: NDArray[np.bool], bounds: Span) -> Timeline:
+    edges = bounds.start + np.flatnonzero(np.diff(frames, prepend=False, append=False)) * FRAME_SECONDS
+    return Timeline(Span(start, end) for start, end in edges.reshape(-1, 2).tolist())
