@@ -33,7 +33,7 @@ class NeuralSegmenter:
             probabilities[:, first:last] = self._hear(audio, first, last)
             progress("Finding speech and music", min(last * FRAME_SECONDS, whole.duration), whole.duration)
         speech, music = probabilities
-        return Segmentation(speech_timeline(speech, music, whole), music_timeline(music, whole), speech, whole.start)
+        return Segmentation(speech_timeline(speech, whole), music_timeline(music, whole), speech, whole.start)
 
     def _hear(self, audio: AudioSource, first: int, last: int) -> Floats:
         """Shape (2, last - first): the probabilities of speech and of music in these frames."""

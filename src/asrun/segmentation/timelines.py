@@ -7,21 +7,16 @@ from asrun.core.audio import Floats
 from asrun.core.time import Span, Timeline
 from asrun.segmentation.segmenter import FRAME_SECONDS
 
-_POSSIBLE_SPEECH, _LIKELY_SPEECH, _CERTAIN_SPEECH = 0.2, 0.6, 0.9
+_POSSIBLE_SPEECH, _LIKELY_SPEECH = 0.2, 0.6
 _POSSIBLE_MUSIC, _LIKELY_MUSIC = 0.4, 0.8
 _LONGEST_PAUSE, _SHORTEST_SPEECH, _SPEECH_MARGIN = 0.8, 0.1, 0.06
 _LONGEST_REST, _SHORTEST_MUSIC = 1.0, 1.0
 
 
-def speech_timeline(speech: Floats, music: Floats, bounds: Span) -> Timeline:
-    """Where there is speech, given both probabilities for each frame of `bounds`.
-
-    A sung line can sound spoken for a moment, so a stretch that lies wholly over music must be certain somewhere.
-    """
+def speech_timeline(speech: Floats, bounds: Span) -> Timeline:
+    """Where there is speech, given its probability for each frame of `bounds`."""
     likely = _hysteresis(speech, _POSSIBLE_SPEECH, _LIKELY_SPEECH, bounds)
-    proof = _runs((speech > _CERTAIN_SPEECH) | ((speech > _LIKELY_SPEECH) & (music < _LIKELY_MUSIC)), bounds)
-    stretches = _touching(Timeline(likely, bridging=_LONGEST_PAUSE), proof)
-    return stretches.at_least(_SHORTEST_SPEECH).padded(_SPEECH_MARGIN).within(bounds)
+    return Timeline(likely, bridging=_LONGEST_PAUSE).at_least(_SHORTEST_SPEECH).padded(_SPEECH_MARGIN).within(bounds)
 
 
 def music_timeline(music: Floats, bounds: Span) -> Timeline:
@@ -32,11 +27,8 @@ def music_timeline(music: Floats, bounds: Span) -> Timeline:
 
 def _hysteresis(probability: Floats, low: float, high: float, bounds: Span) -> Timeline:
     """The runs above `low` that somewhere pass `high`."""
-    return _touching(_runs(probability > low, bounds), _runs(probability > high, bounds))
-
-
-def _touching(timeline: Timeline, proof: Timeline) -> Timeline:
-    return Timeline(span for span in timeline if proof.within(span))
+    peaks = _runs(probability > high, bounds)
+    return Timeline(run for run in _runs(probability > low, bounds) if peaks.within(run))
 
 
 def _runs(frames: NDArray[np.bool], bounds: Span) -> Timeline:

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+import torch
+
+from asrun.core.audio import SAMPLE_RATE
+from asrun.dsp.spectra import power_spectrogram
+from asrun.models.runtime import open_session
+from asrun.segmentation.features import mel_power
+from recipes.common.effects import spectrum
+from recipes.segmenter.export import export
+from recipes.segmenter.network import Network
+from recipes.segmenter.psola import psola
+from recipes.segmenter.voicing import pitch_and_periodicity
+
+
+def test_training_hears_the_spectra_that_asrun_hears(bulletin_samples):
+    samples = bulletin_samples[5 * SAMPLE_RATE : 7 * SAMPLE_RATE]
+    trained_on = spectrum(torch.from_numpy(samples)[None])[0].abs().square().T
+    np.testing.assert_allclose(trained_on, power_spectrogram(samples), rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_exported_graph_agrees_with_torch(bulletin_samples, tmp_path):
+    torch.manual_seed(0)
+    network, features = Network().eval(), mel_power(bulletin_samples[: 8 * SAMPLE_RATE])[None]
+    export(network, tmp_path / "network.onnx")
+    exported = open_session(tmp_path / "network.onnx").run(None, {"mel_power": features})[0]
+    np.testing.assert_allclose(exported, network(torch.from_numpy(features)).sigmoid().detach(), atol=1e-5)
+
+
+def test_respaced_periods_have_the_new_pitch():
+    vowel = torch.exp(-(torch.arange(SAMPLE_RATE) % 128) / 20) * torch.cos(torch.arange(SAMPLE_RATE) % 128 * 0.25)
+    hops = torch.ones(1, 100)
+    sung = psola(vowel[None], hops.cumsum(1) / 2, 125 * hops, 200 * hops, hops.bool())
+    assert pitch_and_periodicity(vowel[None])[0].median() == pytest.approx(125, rel=0.02)
+    assert pitch_and_periodicity(sung)[0].median() == pytest.approx(200, rel=0.02)
