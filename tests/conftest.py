@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import asrun  # Before any test imports ONNX Runtime, whose telemetry it turns off.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -21,8 +23,6 @@ def corpus():
 @pytest.fixture(scope="session")
 def transcriber():
     """The real models, loaded once. Derive others with `with_options`."""
-    import asrun
-
     return asrun.Transcriber()
 
 

@@ -4,6 +4,7 @@ import asrun
 print(asrun.transcribe("news.mp3").text)
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from asrun.pipeline.transcriber import transcribe as transcribe
 
 __version__ = "0.1.0"
+
+# ONNX Runtime reports its use to its maker unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {

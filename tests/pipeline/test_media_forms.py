@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from asrun import Transcriber
 from tests.audio.forms import FORMS
 from tests.audio.making import RATE, Sound, silence, turns, write
 
@@ -28,8 +27,8 @@ def assert_same(words, expected, *, later=0.0):
 
 
 @pytest.fixture(scope="module")
-def transcriber():
-    return Transcriber(diarizer="none")
+def transcriber(transcriber):
+    return transcriber.with_options(diarizer="none")
 
 
 @pytest.fixture(scope="module")

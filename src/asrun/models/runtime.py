@@ -13,7 +13,7 @@ from asrun.core.errors import ModelError
 
 def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     """A CPU session that may be run from several threads at once."""
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # On Windows, which has a channel of its own.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4

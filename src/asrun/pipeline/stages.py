@@ -15,6 +15,7 @@ from asrun.pipeline.options import Options
 from asrun.pipeline.workers import ThreadBudget
 from asrun.recognition.languages import NAMES, spoken
 from asrun.recognition.recogniser import Recogniser
+from asrun.recognition.trained.card import CARD_NAME
 from asrun.recognition.vocabulary import Vocabulary
 from asrun.recognition.written_language import LANGUAGES
 from asrun.segmentation.segmenter import Segmenter
@@ -66,6 +67,8 @@ class Stages:
     @cached_property
     def recogniser(self) -> Recogniser:
         """The one that hears every window."""
+        if self._trained:
+            return self._trained
         if not self.starts_with_parakeet:
             return self.whisper
         first_run = not self.store.has(PARAKEET)
@@ -75,6 +78,21 @@ class Stages:
             with suppress(ModelError):
                 self.store.fetch(LANGUAGE_IDENTIFIER)
         return recogniser
+
+    @cached_property
+    def _trained(self) -> Recogniser | None:
+        """The user's own model, if that is what was chosen."""
+        chosen = self.options.recognition
+        if not isinstance(chosen.model, Path) or not (chosen.model / CARD_NAME).is_file():
+            return None
+        from asrun.recognition.trained.recogniser import TrainedRecogniser
+
+        trained = TrainedRecogniser(chosen.model)
+        if chosen.vocabulary:
+            raise OptionError("a trained model writes only what its training texts taught it; leave out --vocabulary")
+        if chosen.language and spoken(chosen.language) != spoken(trained.language):
+            raise OptionError(f"{chosen.model} was not trained as {chosen.language}; leave out --language")
+        return trained
 
     @cached_property
     def whisper(self) -> Recogniser:

@@ -9,13 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from asrun.audio.recording import open_recording
-from asrun.core.audio import AudioSource
+from asrun.core.audio import SAMPLE_RATE, Audio, AudioSource
 from asrun.core.errors import OptionError
 from asrun.core.progress import Progress, unwatched
+from asrun.core.time import Timeline
 from asrun.core.transcript import Music, Transcript
 from asrun.formats.writing import relative_path
 from asrun.pipeline.assemble import find_turns, outline, script_of, with_sentences
@@ -54,6 +56,14 @@ class Transcriber:
         other._keywords, other._progress = self._keywords | changes, progress or self._progress
         other._stages = Stages(Options.from_keywords(**other._keywords), other._progress, self._stages)
         return other
+
+    def load(self) -> None:
+        """Fetch and load now what every recording will need, instead of with the first."""
+        stages, hum = self._stages, Audio(np.full(SAMPLE_RATE // 2, 0.1, np.float32))
+        survey(hum, stages, self._progress)
+        stages.recogniser.recognise(hum, Timeline(), self.options.recognition.language)
+        if stages.diarizer:
+            stages.diarizer.describe(hum)
 
     def transcribe(self, source: Source, on_text: TextHook | None = None) -> Transcript:
         """Words, speakers, music and stories.

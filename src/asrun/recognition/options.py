@@ -5,6 +5,7 @@ from pathlib import Path
 
 from asrun.models.catalogue import model_named
 from asrun.recognition.languages import language_tag
+from asrun.recognition.trained.card import CARD_NAME
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,7 +13,7 @@ class RecognitionOptions:
     language: str | None = None
     """A code, tag or name. None identifies each language that is spoken."""
     model: str | Path | None = None
-    """parakeet, one of Whisper's sizes, or a CTranslate2 folder. None takes the best for each language."""
+    """parakeet, a size of Whisper, or a folder from `asrun train` or CTranslate2. None goes by the language."""
     vocabulary: Path | None = None
     """A file of names and terms, one to a line."""
     model_dir: Path | None = None
@@ -25,5 +26,5 @@ class RecognitionOptions:
         if self.language is not None:
             object.__setattr__(self, "language", language_tag(self.language))
         if self.model is not None:
-            is_folder = (Path(self.model) / "model.bin").is_file()
+            is_folder = any((Path(self.model) / name).is_file() for name in ("model.bin", CARD_NAME))
             object.__setattr__(self, "model", Path(self.model) if is_folder else model_named(str(self.model)).name)

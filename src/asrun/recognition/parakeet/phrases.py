@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from asrun.recognition.vocabulary import folded
 
-NATS_A_LETTER = 1.0
-MOST_NATS = 8.0
-UNPAID_LETTERS = 2
+_NATS_A_LETTER = 1.5
+_MOST_NATS = 9.0
+_UNPAID_LETTERS = 2
+_FIRST_PROMISE = 2.0
 
 
 class Phrases:
@@ -46,8 +47,10 @@ class PhraseState:
     def then(self, token: int) -> "PhraseState":
         return self._reading(self.phrases.pieces.get(token, ""))
 
-    def is_carried_on_by(self, token: int) -> bool:
-        return token in self.phrases.pieces and bool(self.then(token).partial.strip())
+    def promise(self, token: int) -> float:
+        """How far behind the best a token may be and still deserve a try: further, the more of a phrase it spells."""
+        partial = self.then(token).partial if token in self.phrases.pieces else ""
+        return _FIRST_PROMISE + 2 * _worth(partial) if partial.strip() else 0.0
 
     def _reading(self, letters: str) -> "PhraseState":
         partial, banked, paid = self.partial, self.banked, self.paid
@@ -64,4 +67,4 @@ class PhraseState:
 
 
 def _worth(partial: str) -> float:
-    return min(max(len(partial.strip()) - UNPAID_LETTERS, 0) * NATS_A_LETTER, MOST_NATS)
+    return min(max(len(partial.strip()) - _UNPAID_LETTERS, 0) * _NATS_A_LETTER, _MOST_NATS)

@@ -18,7 +18,7 @@ from asrun.recognition.parakeet.phrases import PhraseState
 _MOST_IN_A_FRAME = 6
 _MOST_BRANCHES = 3
 _TOKENS_OF_CONTEXT = 12
-_PHRASE_BRANCHING = 6.0
+_PHRASE_BRANCHING = 9.0
 _MOST_PHRASE_BRANCHES = 24
 
 
@@ -32,9 +32,11 @@ class Beam:
     reach: float
     """Hypotheses this far behind the best are kept."""
     token_reward: float = 0.0
+    one_for_each_phrase: bool = False
+    """Of hypotheses that stand at the same place among the phrases, keep only the best."""
 
 
-GREEDY = Beam(width=4, branching=0, reach=4)
+GREEDY = Beam(width=3, branching=0, reach=5, one_for_each_phrase=True)
 """Only the user's phrases make it branch."""
 OPENING = Beam(width=10, branching=3, reach=10)
 WIDE = Beam(width=6, branching=2, reach=7, token_reward=0.7)
@@ -136,7 +138,8 @@ def _choices(logits: Floats, state: PhraseState, beam: Beam) -> list[int]:
     return [
         token
         for rank, token in enumerate(ranked)
-        if (rank < _MOST_BRANCHES and logits[token] >= top - beam.branching) or state.is_carried_on_by(token)
+        if (rank < _MOST_BRANCHES and logits[token] >= top - beam.branching)
+        or top - logits[token] < state.promise(token)
     ]
 
 
@@ -150,4 +153,7 @@ def _best(candidates: list[_Hypothesis], beam: Beam) -> list[_Hypothesis]:
         if leader is not candidate:
             pooled[candidate.text.ids] = replace(leader, score=float(np.logaddexp(leader.score, candidate.score)))
     ranked = sorted(pooled.values(), key=lambda hypothesis: -hypothesis.merit)
+    if beam.one_for_each_phrase:
+        leaders: dict[str, _Hypothesis] = {}
+        ranked = [h for h in ranked if leaders.setdefault(h.text.phrases.partial.strip(), h) is h]
     return [hypothesis for hypothesis in ranked[: beam.width] if hypothesis.merit >= ranked[0].merit - beam.reach]
