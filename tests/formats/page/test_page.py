@@ -107,6 +107,21 @@ def test_edits_survive_a_reload_and_reach_the_subtitles(page, show, folder):
     assert "edit" not in page.inner_text("#facts")
 
 
+def test_stories_and_music_can_be_retitled(page, show, tmp_path):
+    show(fragment="#t=14")
+    page.on("dialog", lambda dialog: dialog.accept(f"New {dialog.message.split()[-1]}"))
+    press(page, "t")
+    page.locator(".music .retitle").last.click()
+    assert page.inner_text("main h2").startswith("New story")
+    result = saved(page, tmp_path / "download.json")
+    assert [one.title for one in result.stories + result.music] == [
+        "New story",
+        "Café reopens",
+        "Evening theme",
+        "New music",
+    ]
+
+
 def test_a_page_in_another_folder_plays_and_saves_for_the_original(page, folder, tmp_path):
     (folder / "news.json").write_bytes(to_json(BULLETIN).encode())
     write_formats(BULLETIN, tmp_path / "pages", "news", ExportOptions(formats=("html",)), folder / "news.json")

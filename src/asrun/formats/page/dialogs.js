@@ -1,4 +1,4 @@
-// Naming speakers, and saving.
+// Naming speakers, stories and music, and saving.
 
 /** Rename `speaker`, or give the sentence at `index`, if there is one, to someone else. */
 function askAboutSpeaker(store, speaker, index) {
@@ -37,6 +37,13 @@ function askAboutSpeaker(store, speaker, index) {
   }
   $("speaker-dialog").showModal();
   $("new-name").select();
+}
+
+function askForTitle(store, list, index) {
+  const old = store.result[list]?.[index];
+  if (!old) return;
+  const title = prompt(list === "music" ? "Title of this music" : "Title of this story", old.title ?? "")?.trim();
+  if (title && title !== old.title) store.apply({ kind: "retitle", list, index, title });
 }
 
 /** A location as the user would type it: whole when the page was opened from disk. */

@@ -109,6 +109,11 @@ const EDITS = {
     };
   },
 
+  /** `list` is stories or music. */
+  retitle(result, { list, index, title }) {
+    return { ...result, [list]: result[list].map((one, i) => (i === index ? { ...one, title } : one)) };
+  },
+
   rename(result, { speaker, name }) {
     const renamed = (items) => items?.map((item) => (item.speaker === speaker ? { ...item, speaker: name } : item));
     return {

@@ -57,6 +57,8 @@ function hearDoubt(step) {
   }
 }
 
+const retitleLatest = (list) => askForTitle(store, list, lastAtMost(store.result[list] ?? [], player.time, (one) => one.start));
+
 function followLink() {
   const time = Number(new URLSearchParams(location.hash.slice(1)).get("t") ?? NaN);
   if (time >= 0) player.seek(time);
@@ -86,6 +88,8 @@ const KEYS = {
   d: (event) => hearDoubt(event.shiftKey ? -1 : 1),
   enter: BUTTONS.edit,
   s: BUTTONS.speaker,
+  t: () => retitleLatest("stories"),
+  m: () => retitleLatest("music"),
   "?": BUTTONS.keys,
   "/": () => $("query").select(),
   arrowleft: () => byWord(-1),

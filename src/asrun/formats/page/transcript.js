@@ -1,6 +1,6 @@
 // The transcript: a row for each sentence. A row gets an element for each word only once it nears the screen.
 
-const DOUBTFUL_BELOW = 0.6;
+const DOUBTFUL_BELOW = 0.8;
 const isDoubtful = (word) => word.probability < DOUBTFUL_BELOW;
 
 class Transcript {
@@ -43,8 +43,7 @@ class Transcript {
   draw() {
     const { segments, result, words } = this.store;
     this.editor?.close();
-    this.signposts ??= this.makeSignposts(result);
-    const [nodes, pending] = [[], [...this.signposts].reverse()];
+    const [nodes, pending] = [[], this.signposts().reverse()];
     this.rows = segments.map((segment, index) => {
       const count = nodes.length;
       while (pending.at(-1)?.time <= middle(segment)) nodes.push(pending.pop().node);
@@ -73,16 +72,22 @@ class Transcript {
     }
   }
 
-  makeSignposts({ stories, music }) {
-    const link = ({ start }, ...label) =>
-      element("button", { className: "bare", tabIndex: -1, onclick: () => this.player.seek(start, { play: true }) }, ...label);
-    const heading = (story) => element("h2", { dir: "auto" }, link(story, story.title, element("time", {}, clock(story.start))));
-    const note = (piece) =>
-      element("div", { className: "music" }, link(piece, `♪ ${piece.title ?? "Music"} · ${clock(piece.start)}–${clock(piece.end)}`));
-    return [
-      ...(stories ?? []).map((story) => ({ time: story.start, node: heading(story) })),
-      ...(music ?? []).map((piece) => ({ time: piece.start, node: note(piece) })),
-    ].sort((one, other) => one.time - other.time);
+  /** The headings of stories and the notes of music, in order of time. */
+  signposts() {
+    const kinds = {
+      stories: ["h2", ({ title, start }) => [title, element("time", {}, clock(start))]],
+      music: ["div", ({ title, start, end }) => [`♪ ${title ?? "Music"} · ${clock(start)}–${clock(end)}`]],
+    };
+    const button = (className, onclick, ...label) => element("button", { className, onclick, tabIndex: -1 }, ...label);
+    const posts = Object.entries(kinds).flatMap(([list, [tag, label]]) =>
+      (this.store.result[list] ?? []).map((span, index) => {
+        const node = this.rowOf.get(span) ?? element(tag, { className: list, dir: "auto" },
+          button("bare link", () => this.player.seek(span.start, { play: true }), ...label(span)),
+          button("bare hint retitle", () => askForTitle(this.store, list, index), "Retitle"));
+        this.rowOf.set(span, node);
+        return { time: span.start, node };
+      }));
+    return posts.sort((one, other) => one.time - other.time);
   }
 
   makeRow(segment) {
