@@ -108,7 +108,8 @@ def _init(address: str, **node: Any) -> None:
 def _node_cores() -> list[int]:
     import ray
 
-    return [cores for node in ray.nodes() if node["Alive"] and (cores := int(node["Resources"].get("CPU", 0)))]
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    return [cores for node in nodes if node["Alive"] and (cores := int(node["Resources"].get("CPU", 0)))]
 
 
 def _fitting_threads() -> int:
@@ -124,7 +125,8 @@ def _results(work: Work, pending: Sequence[Pending], most: int) -> Iterator[tupl
     import ray
 
     task = ray.remote(num_cpus=work.threads, max_retries=RETRIES)(_run)
-    waiting, running = deque(pending), {}
+    waiting = deque(pending)
+    running: dict[Any, Pending] = {}
     while waiting or running:
         while waiting and len(running) < most:
             one = waiting.popleft()

@@ -66,7 +66,7 @@ class Work:
 
         def hear(path: Path) -> Transcript:
             _check_unchanged(pending)
-            transcript = _ear(self, progress).hear(path)
+            transcript = _ear(self, progress).hear(path)  # type: ignore[arg-type]
             _check_unchanged(pending)
             return transcript
 

@@ -1,0 +1,123 @@
+"""Requests taking turns: a bounded queue, work on threads, and an end to the work of a client that has left."""
+
+import asyncio
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from starlette.requests import ClientDisconnect, Request
+
+from asrun.core.progress import Progress
+from asrun.pipeline.settling import TextHook
+from asrun.server.refusals import Refusal
+
+Result = TypeVar("Result")
+
+HEARTBEAT_SECONDS = 10.0
+_REPORT_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Step:
+    task: str
+    done: float
+    total: float | None
+
+
+Event = Step | str | None
+"""Progress; a new part of the text; or nothing for a while, which is when to show that the line is alive."""
+
+
+class Desk:
+    """Used only from the event loop."""
+
+    def __init__(self, workers: int, queue: int) -> None:
+        self._pool = ThreadPoolExecutor(workers, "request")
+        self.capacity, self.admitted = workers + queue, 0
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Taken before the upload is read, so that the queue also bounds the disk."""
+        if self.admitted >= self.capacity:
+            raise Refusal("the server's queue is full; try again shortly", status=429, code="queue_full")
+        self.admitted += 1
+        try:
+            yield
+        finally:
+            self.admitted -= 1
+
+    @asynccontextmanager
+    async def turn(
+        self, request: Request, work: Callable[[Progress, TextHook], Result]
+    ) -> AsyncIterator["Turn[Result]"]:
+        """The block does not end until the work has, so that its files may then be closed."""
+        turn = Turn(self._pool, work)
+        watcher = asyncio.create_task(_leaving(request))
+        watcher.add_done_callback(lambda _: turn.stop())
+        try:
+            yield turn
+        finally:
+            watcher.cancel()
+            turn.stop()
+            await turn.ended.wait()
+
+
+async def _leaving(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+class Turn(Generic[Result]):
+    """One request's work, as the event loop sees it."""
+
+    def __init__(self, pool: ThreadPoolExecutor, work: Callable[[Progress, TextHook], Result]) -> None:
+        self.ended = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._events: asyncio.Queue[Event] = asyncio.Queue()
+        self._stopped = threading.Event()
+        self._reported = ("", 0.0)
+        self._future: Future[Result] = pool.submit(work, self._progress, self._tell)
+        self._future.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._end))
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._future.cancel()
+
+    async def events(self) -> AsyncIterator[Event]:
+        """Those not yet taken, until the work ends."""
+        while not (self.ended.is_set() and self._events.empty()):
+            try:
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    event = await self._events.get()
+            except TimeoutError:
+                event = None
+            if event is not None or not self.ended.is_set():
+                yield event
+
+    async def result(self) -> Result:
+        await self.ended.wait()
+        if self._future.cancelled():
+            raise ClientDisconnect
+        try:
+            return self._future.result()
+        except Exception as error:
+            raise Refusal.of(error) from error
+
+    def _end(self) -> None:
+        self.ended.set()
+        self._events.put_nowait(None)
+
+    def _tell(self, event: Event) -> None:
+        self._loop.call_soon_threadsafe(self._events.put_nowait, event)
+
+    def _progress(self, task: str, done: float, total: float | None, /) -> None:
+        if self._stopped.is_set():
+            raise ClientDisconnect
+        now, (last_task, last_time) = time.monotonic(), self._reported
+        if task != last_task or now - last_time > _REPORT_SECONDS:
+            self._reported = task, now
+            self._tell(Step(task, done, total))

@@ -1,0 +1,143 @@
+"""What a request asks for, checked before it takes its turn."""
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from asrun.core.errors import OptionError
+from asrun.recognition.languages import language_tag
+from asrun.recognition.vocabulary import LONGEST_ENTRY, folded
+from asrun.server.refusals import Refusal
+from asrun.speakers.store import checked_name
+
+Fields = Mapping[str, Sequence[str]]
+
+FORMATS = ("json", "text", "srt", "vtt", "verbose_json", "diarized_json")
+MOST_KNOWN_SPEAKERS = 16
+_STREAMED = ("json", "text", "diarized_json")
+_WORDS_IN_A_TERM = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    model: str | None
+    """A stored model's name. None leaves the server's choice."""
+    language: str | None
+    terms: tuple[str, ...]
+    known_speakers: tuple[tuple[str, bytes], ...]
+    format: str
+    granularities: tuple[str, ...]
+    logprobs: bool
+    stream: bool
+
+
+def read_order(fields: Fields, models: Mapping[str, str | None]) -> Order:
+    """`models` gives, for each name that a request may use, the model that it stands for."""
+    format_name = (_among(fields, "response_format", FORMATS) or ["json"])[-1]
+    granularities = _among(fields, "timestamp_granularities", ("word", "segment"))
+    logprobs = bool(_among(fields, "include", ("logprobs",)))
+    stream = _among(fields, "stream", ("true", "false", "1", "0"))[-1:] in (["true"], ["1"])
+    for param, asked, formats in (
+        ("timestamp_granularities", "word" in granularities, ("verbose_json",)),
+        ("include", logprobs, ("json",)),
+        ("stream", stream, _STREAMED),
+    ):
+        if asked and format_name not in formats:
+            raise Refusal(f"{format_name} cannot honour {param}; set response_format to {' or '.join(formats)}", param)
+    _check_temperature(fields)
+    return Order(
+        model=_model(fields, models),
+        language=_language(fields),
+        terms=_terms(fields),
+        known_speakers=_known_speakers(fields),
+        format=format_name,
+        granularities=tuple(granularities or ["segment"]),
+        logprobs=logprobs,
+        stream=stream,
+    )
+
+
+def _given(fields: Fields, name: str) -> list[str]:
+    """Forms often send a field that was left empty."""
+    return [value.strip() for value in fields.get(name, ()) if value.strip()]
+
+
+def _among(fields: Fields, name: str, choices: Sequence[str]) -> list[str]:
+    values = [value.lower() for value in _given(fields, name)]
+    for value in values:
+        if value not in choices:
+            raise Refusal(f"{name} cannot be {value[:40]!r}; choose from {', '.join(choices)}", name)
+    return values
+
+
+def _check_temperature(fields: Fields) -> None:
+    for value in _given(fields, "temperature"):
+        try:
+            usable = 0 <= float(value) <= 1
+        except ValueError:
+            usable = False
+        if not usable:
+            raise Refusal(f"temperature cannot be {value[:40]!r}; give a number from 0 to 1", "temperature")
+
+
+def _model(fields: Fields, models: Mapping[str, str | None]) -> str | None:
+    if not (names := _given(fields, "model")):
+        raise Refusal("the request names no model; send model=asrun", "model")
+    if names[-1] not in models:
+        message = f"this server has no model {names[-1][:80]!r}; choose from {', '.join(models)}"
+        raise Refusal(message, "model", status=404, code="model_not_found")
+    return models[names[-1]]
+
+
+def _language(fields: Fields) -> str | None:
+    """Given several candidates, the pipeline tells by ear, as it does given none."""
+    param = "language" if _given(fields, "language") else "languages"
+    try:
+        tags = {language_tag(name[:40]) for name in _given(fields, param) if name.lower() != "auto"}
+    except OptionError as error:
+        raise Refusal(str(error), param) from error
+    return tags.pop() if len(tags) == 1 else None
+
+
+def _terms(fields: Fields) -> tuple[str, ...]:
+    keywords = [" ".join(term.split()) for value in _given(fields, "keywords") for term in value.split(";")]
+    if any(len(term) > LONGEST_ENTRY for term in keywords):
+        raise Refusal(f"a keyword is over {LONGEST_ENTRY} characters; send one name or term in each", "keywords")
+    terms = [*keywords, *(term for prompt in _given(fields, "prompt")[-1:] for term in _glossary(prompt))]
+    return tuple(bare for term in terms if folded(bare := term.strip('#" ')).strip())
+
+
+def _glossary(prompt: str) -> list[str]:
+    """Whisper's users list names in the prompt, to have them spelt right. A prompt in prose gives none."""
+    items = [" ".join(item.split()) for item in re.split(r"[,;\n]", prompt[:10_000].removesuffix("."))]
+    is_list = all(item.count(" ") < _WORDS_IN_A_TERM and len(item) <= LONGEST_ENTRY for item in items)
+    return items if is_list else []
+
+
+def _known_speakers(fields: Fields) -> tuple[tuple[str, bytes], ...]:
+    names, references = (_given(fields, f"known_speaker_{what}") for what in ("names", "references"))
+    if len(names) != len(references) or len(names) > MOST_KNOWN_SPEAKERS:
+        raise Refusal(
+            f"there are {len(names)} names and {len(references)} references; "
+            f"send one of each for up to {MOST_KNOWN_SPEAKERS} speakers",
+            "known_speaker_names",
+        )
+    try:
+        names = [checked_name(name[:200]) for name in names]
+    except OptionError as error:
+        raise Refusal(str(error), "known_speaker_names") from error
+    return tuple(zip(names, map(_sound_in, references), strict=True))
+
+
+def _sound_in(data_url: str) -> bytes:
+    head, _, content = data_url.partition(",")
+    try:
+        if not (head.startswith("data:") and head.endswith(";base64")):
+            raise ValueError(head)
+        return base64.b64decode(content)
+    except ValueError:
+        raise Refusal(
+            "a speaker's reference must hold the sound itself; send it as data:audio/wav;base64,…",
+            "known_speaker_references",
+        ) from None

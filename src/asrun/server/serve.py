@@ -1,0 +1,72 @@
+"""Taking the port, loading the models and answering until stopped."""
+
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from asrun.core.errors import OptionError
+from asrun.core.progress import Progress
+from asrun.formats.options import ExportOptions
+from asrun.pipeline.options import Options
+from asrun.pipeline.stages import Stages
+from asrun.pipeline.transcriber import Transcriber
+from asrun.pipeline.workers import ThreadBudget
+from asrun.server.app import make_app
+from asrun.server.options import ServerOptions
+from asrun.server.service import Service
+
+_PARTING_SECONDS = 5
+
+
+def serve(
+    options: ServerOptions,
+    export: ExportOptions,
+    keywords: dict[str, Any],
+    progress: Progress,
+    announce: Callable[[str], None],
+) -> None:
+    """`announce` is given the server's URL once requests will be answered."""
+    stages = Options.from_keywords(**keywords)
+    cores = ThreadBudget.of(stages.threads).total
+    if options.workers > cores:
+        raise OptionError(f"{options.workers} workers cannot share {cores} cores; give --workers at most that")
+    with listener(options) as port:
+        # What the server's own options need is fetched now. Nothing that a request needs ever is.
+        _ = Stages(stages, progress).recogniser
+        transcriber = Transcriber(
+            progress=progress, **keywords | {"threads": cores // options.workers, "download": False}
+        )
+        transcriber.load()
+        server = http_server(Service(transcriber, options.max_hours), options, export)
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        announce(f"http://{host}:{port.getsockname()[1]}")
+        # Each job sets this limit and then restores what it found, which must not undo it for another.
+        with threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
+            server.run([port])
+
+
+def listener(options: ServerOptions) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+        return socket.create_server((options.host, options.port), family=family)
+    except OSError as error:
+        cause = str(error.strerror or error).partition(" (")[0]
+        raise OptionError(
+            f"cannot listen on {options.host}, port {options.port}: {cause}; choose another --port or --host"
+        ) from error
+
+
+def http_server(service: Service, options: ServerOptions, export: ExportOptions) -> uvicorn.Server:
+    config = uvicorn.Config(
+        make_app(service, options, export),
+        ws="none",
+        lifespan="off",
+        log_level=logging.ERROR,
+        timeout_graceful_shutdown=_PARTING_SECONDS,
+    )
+    return uvicorn.Server(config)

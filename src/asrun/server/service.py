@@ -1,0 +1,101 @@
+"""The loaded models, and hearing one upload with them."""
+
+import io
+import logging
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from asrun.audio.recording import open_recording
+from asrun.core.audio import Audio
+from asrun.core.errors import InputError
+from asrun.core.progress import Progress, unwatched
+from asrun.core.transcript import Transcript
+from asrun.formats.clock import clock
+from asrun.formats.text_file import read_text
+from asrun.models.catalogue import MODELS
+from asrun.models.store import ModelStore
+from asrun.pipeline.settling import TextHook
+from asrun.pipeline.transcriber import Transcriber
+from asrun.server.order import Order
+from asrun.server.refusals import Refusal
+from asrun.server.upload import Upload
+from asrun.speakers.store import VoiceStore
+
+DEFAULT_NAMES = (
+    "asrun",
+    "whisper-1",
+    "gpt-transcribe",
+    "gpt-4o-transcribe",
+    "gpt-4o-mini-transcribe",
+    "gpt-4o-transcribe-diarize",
+)
+"""Each stands for the server's own choice, so that software written for OpenAI works unchanged."""
+REFERENCE_SECONDS = (1.5, 60.0)
+
+_log = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(self, transcriber: Transcriber, max_hours: float) -> None:
+        """`transcriber` should be forbidden to download."""
+        self._transcriber, self._max_hours = transcriber, max_hours
+
+    @property
+    def models(self) -> dict[str, str | None]:
+        store = ModelStore(self._transcriber.options.recognition.model_dir)
+        return dict.fromkeys(DEFAULT_NAMES) | {model.name: model.name for model in MODELS if store.has(model)}
+
+    def hear(self, upload: Upload, order: Order, progress: Progress, on_text: TextHook | None = None) -> Transcript:
+        began = time.perf_counter()
+        too_long = Refusal(f"the file lasts over {self._max_hours:g} hours; send it in parts", "file", status=413)
+        with self._changes(order) as changes:
+            bounded = _bounded(progress, self._max_hours * 3600, too_long)
+            result = self._transcriber.with_options(progress=bounded, **changes).transcribe(upload.file, on_text)
+        _log.info("Heard %s in %.1f s.", clock(result.duration), time.perf_counter() - began)
+        return result
+
+    @contextmanager
+    def _changes(self, order: Order) -> Iterator[dict[str, Any]]:
+        """The request's own options. The pipeline reads terms and voices from files, which last as long as this."""
+        changes: dict[str, Any] = {"model": order.model, "language": order.language}
+        with tempfile.TemporaryDirectory(prefix="asrun-request-") as name:
+            if order.terms:
+                own = self._transcriber.options.recognition.vocabulary
+                changes["vocabulary"] = Path(name, "keywords.txt")
+                changes["vocabulary"].write_text("\n".join([read_text(own) if own else "", *order.terms]), "utf-8")
+            if order.known_speakers:
+                changes |= {"voices": Path(name, "voices"), "diarizer": "neural"}
+            elif order.format == "diarized_json" and self._transcriber.options.diarization.diarizer == "none":
+                changes["diarizer"] = "neural"
+            for speaker, sound in order.known_speakers:
+                VoiceStore(changes["voices"]).add(speaker, _reference(speaker, sound))
+            yield {option: value for option, value in changes.items() if value is not None}
+
+
+def _bounded(progress: Progress, seconds: float, refusal: Refusal) -> Progress:
+    def report(task: str, done: float, total: float | None, /) -> None:
+        if task == "Decoding" and done > seconds:
+            raise refusal
+        progress(task, done, total)
+
+    return report
+
+
+def _reference(speaker: str, sound: bytes) -> Audio:
+    def refusal(fault: str) -> Refusal:
+        remedy = "send 2 to 10 s of their voice alone"
+        return Refusal(f"the reference for {speaker} {fault}; {remedy}", "known_speaker_references")
+
+    shortest, longest = REFERENCE_SECONDS
+    bounded = _bounded(unwatched, longest, refusal(f"lasts over {longest:g} s"))
+    try:
+        with open_recording(io.BytesIO(sound), progress=bounded) as recording:
+            if recording.duration < shortest:
+                raise refusal(f"lasts only {recording.duration:.1f} s")
+            return recording.feeds[0].read(recording.feeds[0].span)
+    except InputError as error:
+        raise refusal("is not audio") from error

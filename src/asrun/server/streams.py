@@ -1,0 +1,60 @@
+"""A request's turn as server-sent events: for OpenAI's clients, and for the page."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+
+from starlette.requests import ClientDisconnect
+from starlette.responses import StreamingResponse
+
+from asrun.core.transcript import Transcript
+from asrun.server.answers import closing_events, delta, event
+from asrun.server.desk import Step, Turn
+from asrun.server.order import Order
+from asrun.server.refusals import Refusal
+
+_ALIVE = ": working\n\n"
+
+
+async def text_stream(turn: Turn[Transcript], order: Order) -> StreamingResponse:
+    """Held back until listening begins, so that a bad file still gets its status; but not behind a long queue."""
+    async for step in turn.events():
+        if not isinstance(step, Step) or step.task == "Listening":
+            break
+    else:
+        await turn.result()
+    return _response(_text_events(turn, order))
+
+
+def page_stream(turn: Turn[str]) -> StreamingResponse:
+    """Each step, and then the event that the work returns."""
+    return _response(_page_events(turn))
+
+
+async def _text_events(turn: Turn[Transcript], order: Order) -> AsyncIterator[str]:
+    told = 0
+    async for part in turn.events():
+        if isinstance(part, str):
+            yield event(delta(part if told else part.lstrip()))
+            told += len(part)
+        else:
+            yield _ALIVE
+    yield await asyncio.to_thread(closing_events, await turn.result(), order, told)
+
+
+async def _page_events(turn: Turn[str]) -> AsyncIterator[str]:
+    async for step in turn.events():
+        yield event(asdict(step)) if isinstance(step, Step) else _ALIVE
+    yield await turn.result()
+
+
+def _response(events: AsyncIterator[str]) -> StreamingResponse:
+    async def ending_well() -> AsyncIterator[str]:
+        try:
+            async for text in events:
+                yield text
+        except (Refusal, ClientDisconnect) as error:
+            yield event(Refusal.of(error).body)
+
+    headers = {"cache-control": "no-store", "x-accel-buffering": "no"}  # Or nginx would hold the events back.
+    return StreamingResponse(ending_well(), headers=headers, media_type="text/event-stream")

@@ -1,0 +1,132 @@
+"""A multipart form, read as it arrives: its recording to a nameless file on disk, and the rest to memory.
+
+Starlette's own reader bounds neither the file nor the sum of the fields, and spools to /tmp, which may be memory.
+"""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartParser, parse_options_header
+from starlette.requests import Request
+
+from asrun.audio.spool import write_all
+from asrun.server.refusals import Refusal
+
+MOST_FIELDS = 2000
+MOST_FIELD_BYTES = 16_000_000
+"""All the fields together. Four 10 s references as stereo WAV at 48 kHz and 24 bits take 15.4 MB."""
+IDLE_SECONDS = 60
+
+
+@dataclass
+class Upload:
+    file: BinaryIO
+    name: str | None = None
+    """What the client calls the file: a label, never a path here. None until the file is met."""
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    """By name, without the [] that marks a list."""
+
+
+async def read_upload(request: Request, file: BinaryIO, most_megabytes: int) -> Upload:
+    kind, parameters = parse_options_header(request.headers.get("content-type"))
+    if kind.lower() != b"multipart/form-data" or b"boundary" not in parameters:
+        raise Refusal("the request is not a multipart form; send the recording itself as the field file", "file")
+    form, received = _Form(Upload(file), most_megabytes), 0
+    form.check_size(int(request.headers.get("content-length", 0)) - MOST_FIELD_BYTES)
+    chunks = request.stream()
+    try:
+        parser = form.parser(parameters[b"boundary"])
+        while chunk := await asyncio.wait_for(anext(chunks), IDLE_SECONDS):
+            received += len(chunk)
+            form.check_size(received - MOST_FIELD_BYTES)
+            await asyncio.to_thread(parser.write, chunk)
+    except TimeoutError:
+        raise Refusal(f"the upload stood still for {IDLE_SECONDS} s; send it again", status=408) from None
+    except (FormParserError, UnicodeDecodeError) as error:
+        raise Refusal(f"the form cannot be read ({error}); send it as multipart/form-data in UTF-8") from error
+    if not form.is_whole:
+        raise Refusal("the form ends too soon; send it again")
+    if form.upload.name is None:
+        raise Refusal("no file was uploaded; send the recording itself as the field file, not a path or URL", "file")
+    file.seek(0)
+    return form.upload
+
+
+class _Form:
+    def __init__(self, upload: Upload, most_megabytes: int) -> None:
+        self.upload, self.is_whole = upload, False
+        self._most_megabytes = most_megabytes
+        self._header = self._disposition = b""
+        self._field: str | None = None
+        self._value = bytearray()
+        self._parts = self._field_bytes = 0
+
+    def parser(self, boundary: bytes) -> MultipartParser:
+        return MultipartParser(
+            boundary,
+            {
+                "on_header_field": self._header_name,
+                "on_header_value": self._header_value,
+                "on_header_end": self._header_end,
+                "on_headers_finished": self._begin_part,
+                "on_part_data": self._part_data,
+                "on_part_end": self._end_part,
+                "on_end": self._end,
+            },
+        )
+
+    def check_size(self, size: int) -> None:
+        if size > self._most_megabytes * 10**6:
+            raise Refusal(
+                f"the file is over this server's limit of {self._most_megabytes:,} MB; "
+                "send only its sound, or start the server with a higher --max-upload-mb",
+                "file",
+                status=413,
+                code="file_too_large",
+            )
+
+    def _header_name(self, data: bytes, start: int, end: int) -> None:
+        self._header += data[start:end].lower()
+
+    def _header_value(self, data: bytes, start: int, end: int) -> None:
+        if self._header == b"content-disposition":
+            self._disposition += data[start:end]
+
+    def _header_end(self) -> None:
+        self._header = b""
+
+    def _begin_part(self) -> None:
+        (_, parameters), self._disposition = parse_options_header(self._disposition), b""
+        self._field = parameters.get(b"name", b"").decode().removesuffix("[]")
+        self._parts += 1
+        self._count(len(self._field))
+        if self._field == "file" and b"filename" in parameters:
+            if self.upload.name is not None:
+                raise Refusal("the form holds two files; send one in each request", "file")
+            name = parameters[b"filename"].decode(errors="replace").replace("\\", "/").rpartition("/")[2]
+            self._field, self.upload.name = None, name or "recording"
+
+    def _part_data(self, data: bytes, start: int, end: int) -> None:
+        if self._field is None:
+            self.check_size(self.upload.file.tell() + end - start)
+            write_all(self.upload.file, memoryview(data)[start:end])
+        else:
+            self._count(end - start)
+            self._value += data[start:end]
+
+    def _count(self, size: int) -> None:
+        self._field_bytes += size
+        if self._parts > MOST_FIELDS or self._field_bytes > MOST_FIELD_BYTES:
+            limit = f"{MOST_FIELDS:,} fields or {MOST_FIELD_BYTES // 10**6} MB"
+            raise Refusal(f"besides its file, the form has over {limit}; send fewer or shorter ones", status=413)
+
+    def _end_part(self) -> None:
+        # A recording under another name is best answered by saying that the file is missing.
+        if self._field is not None:
+            self.upload.fields.setdefault(self._field, []).append(self._value.decode(errors="replace"))
+            self._value.clear()
+
+    def _end(self) -> None:
+        self.is_whole = True
