@@ -1,0 +1,1 @@
+"""Running a recogniser that `asrun train` made. Nothing here needs torch."""

@@ -1,0 +1,1 @@
+"""Training a small recogniser from labelled clips. This needs the `train` extra."""
