@@ -1,0 +1,1 @@
+"""Training of the head that turns Parakeet's activations into voices."""
