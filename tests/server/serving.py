@@ -1,0 +1,65 @@
+"""A server in this process, and a transcriber for it that does as a test says."""
+
+import threading
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import openai
+
+from asrun.formats.options import ExportOptions
+from asrun.pipeline.options import Options
+from asrun.server.options import ServerOptions
+from asrun.server.serve import http_server, listener
+from asrun.server.service import Service
+from tests.formats.samples import BULLETIN
+
+KEY = "a-secret-of-some-length"
+
+
+def client_of(url, key=KEY):
+    return openai.OpenAI(base_url=f"{url}/v1", api_key=key, max_retries=0, timeout=120)
+
+
+@contextmanager
+def serving(transcriber, **settings):
+    options = ServerOptions(port=0, **settings)
+    server = http_server(Service(transcriber, options.max_hours), options, ExportOptions())
+    with listener(options) as port:
+        url = f"http://127.0.0.1:{port.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([port],))
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+class Scripted:
+    """Reports progress until `go` is set, and then gives `result`, or raises it."""
+
+    options = Options()
+
+    def __init__(self, result=BULLETIN, *, held=False, opening=()):
+        self.result, self.opening, self.jobs, self.go = result, opening, [], threading.Event()
+        if not held:
+            self.go.set()
+
+    def with_options(self, *, progress, **changes):
+        def transcribe(file, on_text):
+            job = SimpleNamespace(changes=changes, file=file, content=file.read(), ended=False)
+            job.terms = changes["vocabulary"].read_text("utf-8").split("\n")[1:] if "vocabulary" in changes else []
+            self.jobs.append(job)
+            try:
+                progress("Listening", 1, 4)
+                for part in self.opening if on_text else ():
+                    on_text(part)
+                while not self.go.wait(0.01):
+                    progress("Listening", 1, 4)
+            finally:
+                job.ended = True
+            if isinstance(self.result, Exception):
+                raise self.result
+            return self.result
+
+        return SimpleNamespace(transcribe=transcribe)
