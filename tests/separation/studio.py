@@ -37,9 +37,10 @@ def voice(seed, seconds):
     parts = []
     while sum(map(len, parts)) < to_samples(seconds):
         length = to_samples(rng.uniform(0.12, 0.3))
-        phase = np.cumsum(np.linspace(*rng.uniform(100, 220, 2), length)) / SAMPLE_RATE
+        phase = np.cumsum(np.linspace(*rng.uniform(90, 160, 2), length)) / SAMPLE_RATE
         formant = signal.iirpeak(rng.uniform(400, 2500), 3, SAMPLE_RATE)
-        parts += [signal.lfilter(*formant, phase % 1 - 0.5) * np.hanning(length), np.zeros(rng.integers(300, 2500))]
+        buzz = signal.lfilter(*formant, phase % 1 - 0.5) + 0.06 * np.sin(2 * np.pi * phase)
+        parts += [buzz * np.hanning(length), np.zeros(rng.integers(300, 2500))]
     return levelled(np.concatenate(parts)[: to_samples(seconds)])
 
 
@@ -62,6 +63,13 @@ def nobody_speaks(audio):
     return Timeline()
 
 
+def low_voices(audio):
+    """A stand-in for the segmenter: only the made-up voices reach below 160 Hz."""
+    low = signal.sosfilt(signal.butter(12, 150, fs=SAMPLE_RATE, output="sos"), audio.samples)
+    tenths = np.flatnonzero(np.std(low[: len(low) // 1600 * 1600].reshape(-1, 1600), axis=1) > 0.02).tolist()
+    return Timeline((Span(tenth / 10, tenth / 10 + 0.1) for tenth in tenths), bridging=0.8)
+
+
 class Desk:
     def __init__(self, seconds):
         self.voices = np.zeros(to_samples(seconds), np.float32)
@@ -80,7 +88,7 @@ class Desk:
     def audio(self):
         return Audio(self.voices + self.beds)
 
-    def plan(self, find_speech=nobody_speaks, threads=1, **options):
+    def plan(self, find_speech=low_voices, threads=1, **options):
         return MusicRemover(RemovalOptions(**options), threads, find_speech).survey(self.audio, self.speech, self.music)
 
     def clarity(self, plan, span):

@@ -8,7 +8,7 @@ from scipy import signal
 from asrun.audio.recording import load_audio
 from asrun.core.audio import SAMPLE_RATE
 from asrun.core.errors import InputError, OptionError
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Span
 from asrun.separation.options import RemovalOptions
 from tests.separation.studio import Desk, cut, ratio, save, tune, voice
 
@@ -85,7 +85,7 @@ def test_the_words_of_an_ident_in_the_library_are_kept(folder):
     ident = Desk(12).play(0, cut(tune(5), 0, 12), -3).say(0, voice(7, 3))
     save(folder / "ident.wav", ident.audio.samples)
     desk = Desk(14).play(1, ident.beds, -3).say(1, voice(7, 3)).say(5, voice(0, 8))
-    plan = desk.plan(lambda audio: Timeline([Span(0, 3)]), music=folder)
+    plan = desk.plan(music=folder)
     assert methods(plan, Span(1, 13)) == [("none", "ident"), ("cancel", "ident")]
     heard, _ = plan.clean(Span(1, 13))
     np.testing.assert_array_equal(heard.read(Span(1, 4)).samples, cut(desk.audio.samples, 1, 4))
@@ -109,6 +109,11 @@ def test_a_bed_that_returns_under_other_speech_needs_no_library(plays, decibels)
 def test_a_jingle_heard_alone_is_cancelled_later():
     desk = Desk(20).play(0, cut(tune(1), 0, 8)).play(10.01, cut(equalised(tune(1)), 0, 8)).say(10, voice(0, 8))
     assert desk.clarity(desk.plan(), Span(10, 18)) > 15
+
+
+def test_bars_that_are_only_alike_are_left():
+    desk = over(np.tile(cut(tune(1), 1, 3.5), 8) + tune(2))
+    assert methods(desk.plan()) == [("none", None)]
 
 
 def test_a_loop_cancels_itself():

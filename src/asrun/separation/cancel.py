@@ -50,11 +50,12 @@ def leftover(mixture: Audio, music: Audio) -> float:
 
 def estimate_from_repeats(
     mixture: Audio, recording: AudioSource, repeats: Sequence[Repeat], size: int = REPEAT_FRAME
-) -> Audio:
+) -> tuple[Audio, Audio]:
     """The music that `mixture` shares with its repeats, each of which may lie under other speech.
 
     Each cell is a Gaussian model: the music, seen through every copy with a variance of that copy's own. Its posterior
-    mean draws on whichever copies are free of speech in that cell.
+    mean draws on whichever copies are free of speech in that cell. Returns what the copies alone predict, which
+    is the one to judge by, and then the estimate to subtract, which also turns down what they leave in doubt.
     """
     times = frame_times(mixture.span, size)
     heard = spectra_at(mixture, times, size)
@@ -73,11 +74,12 @@ def estimate_from_repeats(
         covered[copy.frames] = 1
     for copy in copies:
         copy.noise = np.maximum(copy.noise - prior[copy.frames] * power(copy.channel), _LEAST_SPEECH * copy.noise)
-    music, doubt = _combine(heard, copies, prior)
+    _, music, doubt = _combine(heard, copies, prior)
     for copy in copies:
         copy.refit(music, doubt)
-    music, _ = _combine(heard, copies, prior)
-    return Audio(istft(music * covered, len(mixture.samples)), mixture.start)
+    predicted, music, _ = _combine(heard, copies, prior)
+    judged, taken = (Audio(istft(each * covered, len(mixture.samples)), mixture.start) for each in (predicted, music))
+    return judged, taken
 
 
 @dataclass
@@ -109,8 +111,8 @@ class _Copy:
         self.noise += power(self.channel) * doubt[self.frames]
 
 
-def _combine(heard: Spectra, copies: list[_Copy], prior: Floats) -> tuple[Spectra, Floats]:
-    """The music in `heard`, and the variance that the copies leave."""
+def _combine(heard: Spectra, copies: list[_Copy], prior: Floats) -> tuple[Spectra, Spectra, Floats]:
+    """The music in `heard` from the copies alone, and with its own evidence; and the variance that the copies leave."""
     precision, music = np.reciprocal(prior + _TINY), np.zeros_like(heard)
     for copy in copies:
         trust = np.reciprocal(copy.noise)
@@ -122,8 +124,8 @@ def _combine(heard: Spectra, copies: list[_Copy], prior: Floats) -> tuple[Spectr
     music *= channel
     doubt *= power(channel)
     rest = heard - music
-    music += rest * np.minimum(doubt / _local_power(rest), _MOST_MASKING)
-    return music, doubt
+    rest *= np.minimum(doubt / _local_power(rest), _MOST_MASKING)
+    return music, music + rest, doubt
 
 
 def _fit(target: Spectra, source: Spectra, noise: Floats, gain: Floats, smoothing: int) -> tuple[Floats, Spectra]:

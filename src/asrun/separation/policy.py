@@ -12,8 +12,6 @@ CANCELLED = -10.0
 """dB. A subtraction that leaves more of a track than this does less good than a mask."""
 IDENTICAL = -15.0
 """dB. A repeat that leaves more than this shares only some instruments, and is not trusted alone."""
-LIVE_VOICE = -9.0
-"""dB. A voice that is left at least this loud, against the track that was cancelled, was not part of it."""
 _FRAME = to_samples(0.05)
 
 
@@ -26,10 +24,12 @@ class Limits:
     nmf: float
     floor: float
     """Repeats are not even looked for where the pauses are this far below the whole."""
+    leftover: float
+    """dB of the music that repeats may leave. Bars that are only alike leave more, and raise word errors."""
 
 
-FOR_RECOGNITION = Limits(track=12.0, repeats=7.0, nmf=4.0, floor=14.0)
-WHEREVER_POSSIBLE = Limits(track=math.inf, repeats=math.inf, nmf=math.inf, floor=math.inf)
+FOR_RECOGNITION = Limits(track=12.0, repeats=7.0, nmf=4.0, floor=14.0, leftover=-14.0)
+WHEREVER_POSSIBLE = Limits(track=math.inf, repeats=math.inf, nmf=math.inf, floor=math.inf, leftover=-6.0)
 
 
 def music_below_speech(mixture: Audio, music: Audio, speech: Timeline) -> float:

@@ -71,7 +71,7 @@ class _Replay:
         if step.clock is None:
             repeats = [Repeat(_slowed(each.heard, native), _slowed_clock(each.clock, native)) for each in step.repeats]
             size = self._size(cancel.REPEAT_FRAME)
-            return cancel.estimate_from_repeats(mixture, native.components[index], repeats, size)
+            return cancel.estimate_from_repeats(mixture, native.components[index], repeats, size)[1]
         if step.track is not None and self._plan.library:
             source = self._track(self._plan.library.paths[step.track], native)
         clock, size = _slowed_clock(step.clock, native), self._size(cancel.TRACK_FRAME)

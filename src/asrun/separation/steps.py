@@ -1,6 +1,6 @@
 """The ways of estimating the music in one stretch, each with the checks that it helps and takes no words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,6 +11,7 @@ from asrun.core.time import Span, Timeline
 from asrun.dsp.stft import frame_times, spectra_at
 from asrun.separation import alignment, cancel, masking, policy
 from asrun.separation.alignment import Clock, Repeat
+from asrun.separation.guard import FindSpeech, words_in_repeats, words_in_track
 from asrun.separation.landmarks import split
 from asrun.separation.library import Library
 from asrun.separation.options import Method
@@ -19,7 +20,7 @@ from asrun.separation.policy import Limits
 from asrun.separation.recurrence import Recurrences
 
 _FADE_SECONDS = 0.02
-_WORD_MARGIN_SECONDS = 0.2
+_JUDGED_SECONDS = 10.0
 _NEIGHBOUR_SECONDS = 15.0
 _TRACK_BASES, _NEIGHBOUR_BASES = 50, 24
 
@@ -29,7 +30,7 @@ class Resources:
     """What a remover holds for every recording."""
 
     method: Method
-    find_speech: Callable[[AudioSource], Timeline]
+    find_speech: FindSpeech
     library: Library | None = None
     speech_bases: Floats | None = None
     music_bases: Floats | None = None
@@ -106,8 +107,10 @@ class Estimator:
             return None
         if step := self._from_clean_repeat(mixture, repeats, where):
             return self._checked(step, mixture, limits.track, step.music)
-        music = cancel.estimate_from_repeats(mixture, self._audio, repeats)
-        return self._checked(Step("cancel", music, where, repeats=repeats), mixture, limits.repeats, music)
+        predicted, music = cancel.estimate_from_repeats(mixture, self._audio, repeats)
+        parts = (part for span in where for part in split(span, _JUDGED_SECONDS))
+        where = Timeline(p for p in parts if cancel.leftover(mixture.read(p), predicted.read(p)) < limits.leftover)
+        return self._checked(Step("cancel", music, where, repeats=repeats), mixture, limits.repeats, predicted)
 
     def _from_clean_repeat(self, mixture: Audio, repeats: Sequence[Repeat], where: Timeline) -> Step | None:
         """A jingle that is also heard on its own is as good as a track in the library."""
@@ -139,21 +142,9 @@ class Estimator:
         )
         if not where:
             return None
-        # A voiced ident, or a headline that is played twice, matches as well as any music does.
-        recorded = self._speech_in(source).padded(_WORD_MARGIN_SECONDS)
-        if recorded and step.method == "cancel" and step.track is not None:
-            recorded -= self._talked_over(recorded, mixture, step.music)
-        where -= recorded
+        find_speech = self._resources.find_speech
+        if step.track is None:
+            where -= words_in_repeats(find_speech, mixture, source, self._speech)
+        else:
+            where -= words_in_track(find_speech, mixture, source, step.music if step.method == "cancel" else None)
         return replace(step, where=where) if where else None
-
-    def _talked_over(self, recorded: Timeline, mixture: Audio, music: Audio) -> Timeline:
-        """Where a live voice lies on a track's own, as over a song. Only the live one can be transcribed."""
-        live = self._speech_in(Audio(mixture.samples - music.samples, mixture.start))
-        parts = (part for span in (recorded & live).at_least(0.3) for part in split(span, 1.0))
-        # What cancelling leaves of a voice can still sound like one, but it is far quieter.
-        return Timeline(
-            p for p in parts if policy.music_below_speech(mixture, music, Timeline([p])) > policy.LIVE_VOICE
-        )
-
-    def _speech_in(self, audio: Audio) -> Timeline:
-        return alignment.shifted(self._resources.find_speech(Audio(audio.samples)), audio.start)
