@@ -66,7 +66,9 @@ def nobody_speaks(audio):
 def low_voices(audio):
     """A stand-in for the segmenter: only the made-up voices reach below 160 Hz."""
     low = signal.sosfilt(signal.butter(12, 150, fs=SAMPLE_RATE, output="sos"), audio.samples)
-    tenths = np.flatnonzero(np.std(low[: len(low) // 1600 * 1600].reshape(-1, 1600), axis=1) > 0.02).tolist()
+    levels = np.std(low[: len(low) // 1600 * 1600].reshape(-1, 1600), axis=1)
+    tenths = np.flatnonzero(levels > 0.012).tolist()
+    tenths = tenths if np.std(levels) > 0.006 else []  # Steady noise is no voice.
     return Timeline((Span(tenth / 10, tenth / 10 + 0.1) for tenth in tenths), bridging=0.8)
 
 

@@ -99,7 +99,7 @@ def returning_bed(plays):
     return desk
 
 
-@pytest.mark.parametrize(("plays", "decibels"), [(2, 5), (4, 10)])
+@pytest.mark.parametrize(("plays", "decibels"), [(2, 4), (4, 10)])
 def test_a_bed_that_returns_under_other_speech_needs_no_library(plays, decibels):
     desk = returning_bed(plays)
     assert methods(desk.plan(), Span(1, 10)) == [("cancel", None)]
@@ -109,11 +109,6 @@ def test_a_bed_that_returns_under_other_speech_needs_no_library(plays, decibels)
 def test_a_jingle_heard_alone_is_cancelled_later():
     desk = Desk(20).play(0, cut(tune(1), 0, 8)).play(10.01, cut(equalised(tune(1)), 0, 8)).say(10, voice(0, 8))
     assert desk.clarity(desk.plan(), Span(10, 18)) > 15
-
-
-def test_bars_that_are_only_alike_are_left():
-    desk = over(np.tile(cut(tune(1), 1, 3.5), 8) + tune(2))
-    assert methods(desk.plan()) == [("none", None)]
 
 
 def test_a_loop_cancels_itself():

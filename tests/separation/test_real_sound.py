@@ -43,6 +43,12 @@ def test_speech_that_is_played_twice_is_never_cancelled(sounds, second_bed):
         assert heard @ said / (said @ said) > 0.95
 
 
+def test_bars_that_are_only_alike_are_left(sounds, corpus):
+    bed = cut(load_audio(corpus / "dev" / "music" / "opsound_system.opus").samples, 10, 25)
+    desk = Desk(15).play(0, bed, 5).say(0.5, sounds[0][0]).say(7.7, sounds[0][1])
+    np.testing.assert_array_equal(desk.plan(find_speech).clean(Span(0, 15))[0].samples, desk.audio.samples)
+
+
 def test_a_voiced_promo_in_the_library_is_named_and_keeps_its_words(sounds, tmp_path):
     voices, tracks = sounds
     promo = Desk(8).play(0, cut(tracks[0], 5, 13), -6).say(0.5, voices[0]).audio.samples
