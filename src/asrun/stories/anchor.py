@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import ceil, log1p
 from operator import attrgetter
 
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Span
 from asrun.core.transcript import Turn
 
 # A day's log holds many programmes, so each slot is judged with only the slots on either side.
@@ -36,7 +36,7 @@ class _Presence:
         return self.reach * log1p(self.pieces) * (1 + self.bookends / 2)
 
     def rivals(self, anchor: "_Presence") -> bool:
-        return self.reach >= 0.75 * anchor.reach and self.pieces >= max(3.5, 0.7 * anchor.pieces)
+        return self.reach >= 0.75 * anchor.reach and self.pieces >= min(max(3.5, 0.6 * anchor.pieces), 6)
 
 
 def find_anchor(turns: Sequence[Turn]) -> str | None:
@@ -76,9 +76,10 @@ def _presenters(turns: Sequence[Turn]) -> tuple[str, ...]:
 
 def _presence(own: Sequence[Turn], appearances: int, everyone: Sequence[Turn]) -> _Presence:
     programme = Span(everyone[0].start, max(turn.end for turn in everyone))
-    absences = sum((gap.duration / programme.duration) ** 2 for gap in Timeline(own).gaps(programme))
+    cuts = [programme.start, *(turn.middle for turn in own), programme.end]
+    squares = sum(((end - start) / programme.duration) ** 2 for start, end in pairwise(cuts))
     return _Presence(
         reach=(own[-1].end - own[0].start) / programme.duration,
-        pieces=min(1 / max(absences, 0.05), appearances),
+        pieces=min(1 / max(squares, 0.05), appearances),
         bookends=(own[0] is everyone[0]) + (own[-1] is everyone[-1]),
     )
