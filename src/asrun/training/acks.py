@@ -29,7 +29,7 @@ def distance(weight: Tensor, gradient: Tensor) -> float:
 
 def next_sizes(sizes: Sequence[int], distances: Sequence[float], *, capped: bool) -> list[int]:
     """Each size times its distance over the layer's average, to the nearest odd number within bounds."""
-    average, reach = fmean(distances), CAPPED_STEP if capped else LARGEST
+    average, reach = fmean(distances) or 1.0, CAPPED_STEP if capped else LARGEST
     wanted = (2 * int(size * far / average / 2) + 1 for size, far in zip(sizes, distances, strict=True))
     return [min(max(new, old - reach, SMALLEST), old + reach, LARGEST) for old, new in zip(sizes, wanted, strict=True)]
 

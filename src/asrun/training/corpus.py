@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from asrun.audio.container import probe
 from asrun.audio.recording import load_audio
 from asrun.core.audio import Audio, Floats
 from asrun.core.errors import InputError
@@ -68,6 +69,10 @@ def load_clips(manifest: Path, front_end: FrontEnd, progress: Progress = unwatch
 
 
 def _load(entry: Entry, front_end: FrontEnd) -> Clip | Fault:
+    header = probe(entry.audio)
+    if header and header.duration and header.duration > LONGEST_CLIP:
+        length = f"{entry.audio.name} lasts {header.duration:.0f} s"
+        return Fault(entry.line, f"{length}; cut it into clips of up to {LONGEST_CLIP} s")
     try:
         audio = load_audio(entry.audio)
     except InputError as error:
@@ -77,8 +82,6 @@ def _load(entry: Entry, front_end: FrontEnd) -> Clip | Fault:
 
 def _clip(entry: Entry, audio: Audio, front_end: FrontEnd) -> Clip | Fault:
     name, seconds = entry.audio.name, audio.span.duration
-    if seconds > LONGEST_CLIP:
-        return Fault(entry.line, f"{name} lasts {seconds:.0f} s; cut it into clips of up to {LONGEST_CLIP} s")
     if not audio.samples.any():
         return Fault(entry.line, f"{name} is silent; check the recording")
     clip = Clip(extract(front_end, audio.samples).frames, entry.words, entry.speaker, seconds)

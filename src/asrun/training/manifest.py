@@ -1,10 +1,10 @@
 """The user's list of clips and their texts: JSON Lines, or a table with a header."""
 
 import csv
-import io
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from asrun.core.errors import InputError
@@ -14,6 +14,7 @@ from asrun.recognition.trained.spelling import split_words
 _AUDIO = ("audio", "audio_filepath", "path", "file_name", "filename", "file")
 _TEXT = ("text", "sentence", "transcript", "transcription")
 _SPEAKER = ("speaker", "client_id", "speaker_id")
+_HEADER_WITHIN = 20
 
 
 @dataclass(frozen=True)
@@ -49,31 +50,35 @@ def _json_rows(text: str) -> Iterator[tuple[int, Mapping[str, object] | str]]:
 
 
 def _table_rows(path: Path, text: str) -> Iterator[tuple[int, Mapping[str, object] | str]]:
-    delimiter = max("\t,;", key=text.lstrip().partition("\n")[0].count)
+    lines = text.split("\n")
+    start, delimiter, header = _find_header(path, lines)
     # Common Voice leaves its quotation marks unpaired, so those in tab-separated files cannot be taken as quoting.
-    tabs = delimiter == "\t"
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=None if tabs else '"', strict=True)
-    header: list[str] = []
-    ended = 0
+    quote = None if delimiter == "\t" else '"'
+    body = (f"{line}\n" for line in lines[start:])
+    reader = csv.reader(body, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
+    line = start + 1
     try:
-        for row in reader:
-            line, ended, cells = ended + 1, reader.line_num, [cell.strip().strip('"') for cell in row]
-            if not any(cells):
-                continue
-            if not header:
-                header = _checked_header(path, [cell.lower() for cell in cells])
-            elif any(cells[len(header) :]):
+        for cells in map(_trimmed, reader):
+            if any(cells[len(header) :]):
                 yield line, f"it has more cells than the header; put quotation marks around a text with {delimiter!r}"
-            else:
+            elif any(cells):
                 yield line, dict(zip(header, cells, strict=False))
+            line = start + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}:{ended + 1}: this row cannot be read ({error}); check its quotation marks") from error
+        raise InputError(f"{path}:{line}: this row cannot be read ({error}); check its quotation marks") from error
 
 
-def _checked_header(path: Path, names: list[str]) -> list[str]:
-    if set(names).isdisjoint(_AUDIO) or set(names).isdisjoint(_TEXT):
-        raise InputError(f"{path} does not start with a header that names the columns; add one with audio and text")
-    return names
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """Its line number, delimiter and names. A title may stand above it."""
+    for (number, line), delimiter in product(enumerate(lines[:_HEADER_WITHIN], 1), "\t,;"):
+        names = _trimmed(line.lower().rstrip(delimiter).split(delimiter))
+        if set(names) & set(_AUDIO) and set(names) & set(_TEXT):
+            return number, delimiter, names
+    raise InputError(f"{path} has no header that names its columns; add a first row with audio and text")
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return [cell.strip().strip('"') for cell in cells]
 
 
 def _entry(line: int, row: Mapping[str, object], folder: Path) -> Entry | Fault:

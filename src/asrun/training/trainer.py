@@ -49,7 +49,7 @@ def train(
         raise OptionError("torch finds no CUDA device; install its CUDA build, or leave out --device")
     if not (options.overwrite or (folder / CHECKPOINT_NAME).exists()):
         _refuse_to_replace(folder)
-    with _computing(options):
+    with computing(options):
         learner = Learner(load_clips(manifest, RECIPES[options.recipe].front_end, progress), options)
         checkpoint = _begin(learner, folder)
         for check in learner.learn(progress):
@@ -70,7 +70,7 @@ def _refuse_to_replace(folder: Path) -> None:
 
 
 @contextmanager
-def _computing(options: TrainingOptions) -> Iterator[None]:
+def computing(options: TrainingOptions) -> Iterator[None]:
     """Set torch's threads and make it repeatable, and leave it as it was."""
     threads = torch.get_num_threads()
     with (

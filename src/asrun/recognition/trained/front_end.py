@@ -53,12 +53,12 @@ def score_steps(network: Callable[[Floats], Floats], frames: Floats) -> Floats:
 
 
 def compress(energies: NDArray[np.floating]) -> Floats:
-    return (np.log1p(energies) / _NATS_PER_UNIT).astype(np.float32)
+    return np.asarray(np.log1p(energies) / _NATS_PER_UNIT, np.float32)
 
 
 def expand(frames: Floats) -> Floats:
     """The energies of filterbank frames."""
-    return np.expm1(frames * np.float32(_NATS_PER_UNIT))
+    return np.asarray(np.expm1(frames * _NATS_PER_UNIT), np.float32)
 
 
 def _filterbank(samples: Floats) -> Features:
