@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, 
 
 
 def reported(messages):
-    return sorted(Path(name).name for name in re.findall(r"^\[\d+/\d+\] (\S+):", messages, re.MULTILINE))
+    return sorted(Path(name).name for name in re.findall(r"^\[\d+/.+?\] (\S+):", messages, re.MULTILINE))
 
 
 def test_a_batch_killed_and_run_again_does_each_file_once(archive):

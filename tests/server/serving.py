@@ -9,7 +9,7 @@ import openai
 from asrun.formats.options import ExportOptions
 from asrun.pipeline.options import Options
 from asrun.server.options import ServerOptions
-from asrun.server.serve import http_server, listener
+from asrun.server.serve import HttpServer, listener
 from asrun.server.service import Service
 from tests.formats.samples import BULLETIN
 
@@ -23,7 +23,7 @@ def client_of(url, key=KEY):
 @contextmanager
 def serving(transcriber, **settings):
     options = ServerOptions(port=0, **settings)
-    server = http_server(Service(transcriber, options.max_hours), options, ExportOptions())
+    server = HttpServer(Service(transcriber, options.max_hours), options, ExportOptions())
     with listener(options) as port:
         url = f"http://127.0.0.1:{port.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([port],))

@@ -213,6 +213,15 @@ def test_work_stops_when_its_client_leaves(path, stream, caplog):
     assert not caplog.messages
 
 
+def test_a_server_that_stops_turns_its_requests_away():
+    held = Scripted(held=True)
+    with ThreadPoolExecutor() as pool, serving(held) as url:
+        answer = pool.submit(ask, url, body=form(**{"keywords[]": "Zoë"}))
+        until(lambda: held.jobs)
+    assert answer.result()[0] == 503
+    assert not held.jobs[0].changes["vocabulary"].exists()
+
+
 def test_text_is_streamed_while_the_work_runs():
     held = Scripted(held=True, opening=[word.word for word in BULLETIN.words[:2]])
     with serving(held) as url:

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from asrun.audio.fingerprint import unreadable
@@ -27,7 +28,7 @@ class Plan:
     """The longest first, so that no worker is left alone with a long file at the end."""
     settled: list[Verdict]
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         return sum(pending.seconds or 0.0 for pending in self.pending)
 

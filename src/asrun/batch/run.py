@@ -127,6 +127,7 @@ class _Tally:
         self._total = sum(pending.seconds or 1.0 for pending in plan.pending)
         self._finished = 0.0
         self._running: dict[Pending, float] = {}
+        self._report()
 
     def watch(self, pending: Pending, task: str, done: float, total: float | None) -> None:
         if task == "Listening" and total:

@@ -27,14 +27,16 @@ _STATES: dict[State, str] = {
 
 
 def run_batch(batch: Batch) -> None:
-    began, plan = time.perf_counter(), batch.plan
+    plan, began = batch.plan, time.perf_counter()
     verdicts, heard = list(plan.settled), 0.0
     if plan.pending:
         say(f"{_to_do(batch)}.")
     try:
         for number, verdict in enumerate(batch.run(), 1):
-            _tell(verdict, f"[{number}/{len(plan.pending)}]")
             heard += verdict.outcome.transcript.duration if verdict.outcome and verdict.outcome.heard else 0.0
+            left = (time.perf_counter() - began) * (plan.seconds / heard - 1) if heard else 0.0
+            outlook = f", {clock(left)} left" if left >= 60 and number < len(plan.pending) else ""
+            _tell(verdict, f"[{number}/{len(plan.pending)}{outlook}]")
             verdicts.append(replace(verdict, outcome=None))
     except KeyboardInterrupt:
         say("Interrupted. The same command goes on from here.")

@@ -38,10 +38,10 @@ class _Server:
     desk: Desk
 
 
-def make_app(service: Service, options: ServerOptions, export: ExportOptions) -> FastAPI:
+def make_app(service: Service, options: ServerOptions, export: ExportOptions, desk: Desk) -> FastAPI:
     # FastAPI's pages of documentation would load their scripts from the internet.
     app = FastAPI(openapi_url=None)
-    app.state.server = _Server(service, options, export, Desk(options.workers, options.queue))
+    app.state.server = _Server(service, options, export, desk)
     app.include_router(_routes)
     app.add_middleware(Guard, api_key=options.api_key)
     for kind in (AsrunError, HTTPException, ClientDisconnect, Exception):

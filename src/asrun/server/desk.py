@@ -1,13 +1,12 @@
 """Requests taking turns: a bounded queue, work on threads, and an end to the work of a client that has left."""
 
 import asyncio
-import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 
@@ -38,6 +37,12 @@ class Desk:
     def __init__(self, workers: int, queue: int) -> None:
         self._pool = ThreadPoolExecutor(workers, "request")
         self.capacity, self.admitted = workers + queue, 0
+        self._turns: set[Turn[Any]] = set()
+
+    def close(self) -> None:
+        """Turn every request away, so that each deletes its files before the process ends."""
+        for turn in self._turns:
+            turn.stop(Refusal("the server is stopping; send this again once it is back", status=503))
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -57,12 +62,13 @@ class Desk:
         """The block does not end until the work has, so that its files may then be closed."""
         turn = Turn(self._pool, work)
         watcher = asyncio.create_task(_leaving(request))
-        watcher.add_done_callback(lambda _: turn.stop())
+        watcher.add_done_callback(lambda _: turn.stop(ClientDisconnect()))
+        self._turns.add(turn)
         try:
             yield turn
         finally:
-            watcher.cancel()
-            turn.stop()
+            self._turns.remove(turn)
+            watcher.cancel()  # Which stops the work, as a client's leaving does.
             await turn.ended.wait()
 
 
@@ -78,13 +84,13 @@ class Turn(Generic[Result]):
         self.ended = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self._events: asyncio.Queue[Event] = asyncio.Queue()
-        self._stopped = threading.Event()
+        self._stopped_by: Exception | None = None
         self._reported = ("", 0.0)
         self._future: Future[Result] = pool.submit(work, self._progress, self._tell)
         self._future.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._end))
 
-    def stop(self) -> None:
-        self._stopped.set()
+    def stop(self, reason: Exception) -> None:
+        self._stopped_by = reason
         self._future.cancel()
 
     async def events(self) -> AsyncIterator[Event]:
@@ -100,8 +106,8 @@ class Turn(Generic[Result]):
 
     async def result(self) -> Result:
         await self.ended.wait()
-        if self._future.cancelled():
-            raise ClientDisconnect
+        if self._stopped_by and self._future.cancelled():
+            raise self._stopped_by
         try:
             return self._future.result()
         except Exception as error:
@@ -115,8 +121,8 @@ class Turn(Generic[Result]):
         self._loop.call_soon_threadsafe(self._events.put_nowait, event)
 
     def _progress(self, task: str, done: float, total: float | None, /) -> None:
-        if self._stopped.is_set():
-            raise ClientDisconnect
+        if self._stopped_by:
+            raise self._stopped_by
         now, (last_task, last_time) = time.monotonic(), self._reported
         if task != last_task or now - last_time > _REPORT_SECONDS:
             self._reported = task, now

@@ -105,7 +105,7 @@ def _terms(fields: Fields) -> tuple[str, ...]:
     if any(len(term) > LONGEST_ENTRY for term in keywords):
         raise Refusal(f"a keyword is over {LONGEST_ENTRY} characters; send one name or term in each", "keywords")
     terms = [*keywords, *(term for prompt in _given(fields, "prompt")[-1:] for term in _glossary(prompt))]
-    return tuple(bare for term in terms if folded(bare := term.strip('#" ')).strip())
+    return tuple(bare for term in terms if "\0" not in term and folded(bare := term.strip('#", ')).strip())
 
 
 def _glossary(prompt: str) -> list[str]:

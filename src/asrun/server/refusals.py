@@ -12,7 +12,7 @@ from asrun.core.errors import AsrunError, InputError, ModelError, OptionError
 _log = logging.getLogger(__name__)
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
-_WORTH_RETRYING = (408, 429)
+_WORTH_RETRYING = (408, 429, 503)
 _RETRY_SECONDS = 10
 
 

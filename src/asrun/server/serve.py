@@ -17,10 +17,12 @@ from asrun.pipeline.stages import Stages
 from asrun.pipeline.transcriber import Transcriber
 from asrun.pipeline.workers import ThreadBudget
 from asrun.server.app import make_app
+from asrun.server.desk import Desk
 from asrun.server.options import ServerOptions
 from asrun.server.service import Service
 
-_PARTING_SECONDS = 5
+_PARTING_SECONDS = 30
+"""Work stops once the windows under way are finished."""
 
 
 def serve(
@@ -42,7 +44,7 @@ def serve(
             progress=progress, **keywords | {"threads": cores // options.workers, "download": False}
         )
         transcriber.load()
-        server = http_server(Service(transcriber, options.max_hours), options, export)
+        server = HttpServer(Service(transcriber, options.max_hours), options, export)
         host = f"[{options.host}]" if ":" in options.host else options.host
         announce(f"http://{host}:{port.getsockname()[1]}")
         # Each job sets this limit and then restores what it found, which must not undo it for another.
@@ -61,12 +63,16 @@ def listener(options: ServerOptions) -> socket.socket:
         ) from error
 
 
-def http_server(service: Service, options: ServerOptions, export: ExportOptions) -> uvicorn.Server:
-    config = uvicorn.Config(
-        make_app(service, options, export),
-        ws="none",
-        lifespan="off",
-        log_level=logging.ERROR,
-        timeout_graceful_shutdown=_PARTING_SECONDS,
-    )
-    return uvicorn.Server(config)
+class HttpServer(uvicorn.Server):
+    def __init__(self, service: Service, options: ServerOptions, export: ExportOptions) -> None:
+        self._desk = Desk(options.workers, options.queue)
+        app = make_app(service, options, export, self._desk)
+        super().__init__(
+            uvicorn.Config(
+                app, ws="none", lifespan="off", log_level=logging.ERROR, timeout_graceful_shutdown=_PARTING_SECONDS
+            )
+        )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._desk.close()
+        await super().shutdown(sockets)
