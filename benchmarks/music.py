@@ -11,6 +11,7 @@ import json
 import time
 import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +32,13 @@ from asrun.separation.nmf import divergence, factorise, random_start
 def titles(args: argparse.Namespace) -> None:
     totals: Counter[str] = Counter()
     for path in args.programmes:
+        # Each programme opens the library afresh, as a command would.
         stages, audio = Stages(Options.from_keywords(music=args.music, threads=args.threads)), load_audio(path)
         found = stages.segmenter.segment(audio)
         wall, cpu = time.perf_counter(), time.process_time()
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(stages.budget.total) as pool:
             plan = stages.remover.survey(audio, found.speech, found.music)
-            list(stages.budget.over_windows(plan.clean, cut_windows(found.speech, found, 20.0, audio.span)))
+            list(pool.map(plan.clean, cut_windows(found.speech, found, 20.0, audio.span)))
         totals.update(wall=time.perf_counter() - wall, cpu=time.process_time() - cpu, audio=audio.span.duration)
 
         truth = json.loads(path.with_suffix(".truth.json").read_bytes())["music"]

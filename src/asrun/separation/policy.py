@@ -28,7 +28,7 @@ class Limits:
     """dB of the music that repeats may leave. Bars that are only alike leave more, and raise word errors."""
 
 
-FOR_RECOGNITION = Limits(track=12.0, repeats=7.0, nmf=4.0, floor=14.0, leftover=-14.0)
+FOR_RECOGNITION = Limits(track=8.0, repeats=7.0, nmf=4.0, floor=14.0, leftover=-14.0)
 WHEREVER_POSSIBLE = Limits(track=math.inf, repeats=math.inf, nmf=math.inf, floor=math.inf, leftover=-6.0)
 
 
