@@ -19,8 +19,8 @@ Times = NDArray[np.float64]
 _STEP = 0.16
 _SENTENCE_ENDS = tuple(".?!…。？！")
 # A change costs what this many frames of a wholly different voice would gain.
-_COST, _COST_PER_LOG_ODDS, _LEAST_COST = 1.5, 0.4, 0.3
-_SENTENCE_LOG_ODDS = 2.0
+_COST, _COST_PER_LOG_ODDS, _LEAST_COST = 0.4, 0.18, 0.1
+_SENTENCE_LOG_ODDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,13 @@ class Cells:
     """Shape (cells, dimensions): the sum of each cell's frames."""
     seconds: Floats
     """For how long one person alone speaks in each."""
-    costs: Floats
+    log_odds: Floats
     """Of a change of speaker as each begins."""
+
+    @property
+    def costs(self) -> Floats:
+        """Of a change as each cell begins. It never stops falling, so that the likeliest moment in a pause wins."""
+        return np.maximum(_COST - _COST_PER_LOG_ODDS * self.log_odds, _LEAST_COST - 0.005 * self.log_odds)
 
 
 def cells_of(windows: Sequence[tuple[Span, Floats]], speech: Timeline, words: Sequence[Word]) -> Iterator[Cells]:
@@ -51,12 +56,12 @@ def cells_of(windows: Sequence[tuple[Span, Floats]], speech: Timeline, words: Se
 
 def _cells(span: Span, origin: float, frames: Floats, speech: Timeline, words: Sequence[Word]) -> Cells:
     moments = origin + FRAME_SECONDS * (np.arange(len(frames)) + 0.5)
-    heard = frames * _inside(moments, speech.spans)[:, None]
+    heard = frames * inside(moments, speech.spans)[:, None]
     totals = np.cumsum(np.pad(heard, ((1, 0), (0, 0))), axis=0)
 
     grid = np.arange(span.start + _STEP, span.end - _STEP / 2, _STEP)
     starts = [word.start for word in words if word.start > span.start]
-    edges = np.unique([span.start, *grid[~_inside(grid, words)], *starts, span.end])
+    edges = np.unique([span.start, *grid[~inside(grid, words)], *starts, span.end])
     places = np.searchsorted(moments, edges)
     sums = np.diff(totals[places], axis=0)
 
@@ -66,11 +71,11 @@ def _cells(span: Span, origin: float, frames: Floats, speech: Timeline, words: S
         finished = np.array([True, *(word.word.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS) for word in words)])
         spoken = np.searchsorted([word.start for word in words], edges[:-1])
         log_odds += np.where(finished[spoken], _SENTENCE_LOG_ODDS / 2, -_SENTENCE_LOG_ODDS / 2)
-    costs = np.maximum(_COST - _COST_PER_LOG_ODDS * log_odds, _LEAST_COST + 0.01 * (8 - log_odds))
-    return Cells(edges, sums[:, VOICE], sums[:, SOLO] * FRAME_SECONDS, costs)
+    return Cells(edges, sums[:, VOICE], sums[:, SOLO] * FRAME_SECONDS, log_odds)
 
 
-def _inside(moments: Times, spans: Sequence[Span]) -> NDArray[np.bool_]:
+def inside(moments: Times, spans: Sequence[Span]) -> NDArray[np.bool_]:
+    """Which moments lie in one of the spans, these being in order of time."""
     ends = np.array([-np.inf, *(span.end for span in spans)])
-    inside: NDArray[np.bool_] = moments < ends[np.searchsorted([span.start for span in spans], moments, "right")]
-    return inside
+    within: NDArray[np.bool_] = moments < ends[np.searchsorted([span.start for span in spans], moments, "right")]
+    return within

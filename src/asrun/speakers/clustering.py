@@ -1,43 +1,55 @@
-"""Grouping pieces of speech by voice, bottom up, in memory that grows only with their number."""
+"""Grouping pieces of speech by voice, bottom up, in memory that grows only with their number.
+
+Likeness alone cannot tell two people in one studio from one person in two places. What happens where two groups
+meet in time can: people hand over to each other audibly, while one person's talk runs on.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asrun.core.audio import Floats
 from asrun.speakers.embedder import unit
 from asrun.speakers.paths import Indices
 
-SAME_VOICE = 0.75
+SAME_VOICE = 0.63
 _NOISE_SECONDS = 1.0
 """In this much speech, a vector is half voice and half chance."""
+_SHORTEST = 2.0
+_HANDOVER = 0.2
+"""How much more alike two groups must be if they always meet in a handover."""
+_WORTH = 5.0
+"""A speaker must explain the recording better by this much: about a second of a voice unlike any other."""
 _BATCH = 1000
 
-Affinity = Callable[[Floats, Floats, Floats, int], Floats]
-"""From the cosines between one group and all, and every group's length and seconds: how gladly it joins each."""
+
+@dataclass(frozen=True)
+class Pieces:
+    """Stretches of one voice each, in order of time."""
+
+    voices: Floats
+    """Shape (pieces, dimensions): the sum of each one's frames."""
+    seconds: Floats
+    handovers: Floats
+    """The probability that each takes over from another speaker in the piece before; 0 where nothing is known."""
+
+    def __getitem__(self, chosen: slice | NDArray[np.bool_]) -> "Pieces":
+        follows = np.diff(np.arange(len(self.seconds))[chosen], prepend=-2) == 1
+        return Pieces(self.voices[chosen], self.seconds[chosen], self.handovers[chosen] * follows)
 
 
-def _steadiness(seconds: Floats) -> Floats:
-    return np.sqrt(1 + _NOISE_SECONDS / np.maximum(seconds, 2))
-
-
-def steadied(voices: Floats, seconds: Floats) -> Floats:
-    """Directions, lengthened so that the product of two of one voice is the same however briefly each was heard."""
-    return unit(voices) * _steadiness(seconds)[:, None]
-
-
-def cluster(voices: Floats, seconds: Floats, fewest: int, most: int) -> Indices:
-    """A group, from 0 upward, for each summed vector; with `fewest` to `most` groups, if there are that many rows."""
-    alone = np.arange(len(voices))
+def cluster(pieces: Pieces, fewest: int, most: int) -> Indices:
+    """A group, from 0 upward, for each piece; with `fewest` to `most` groups, if there are that many pieces."""
+    alone = np.arange(len(pieces.seconds))
     # Neighbours in time are grouped first, which spares a long recording most comparisons.
-    batches = [slice(first, first + _BATCH) for first in range(0, len(voices), _BATCH)]
-    groups = np.concatenate(
-        [batch.start + _merged(voices[batch], seconds[batch], alone[batch], _likeness, SAME_VOICE) for batch in batches]
-    )
-    groups = _merged(voices, seconds, groups, _likeness, SAME_VOICE)
-    if (found := groups.max() + 1) > most:
-        return _merged(voices, seconds, groups, _fit_kept, -np.inf, most)
-    return _merged(voices, seconds, alone, _fit_kept, -np.inf, fewest) if found < fewest else groups
+    batches = [slice(first, first + _BATCH) for first in alone[::_BATCH]]
+    groups = np.concatenate([batch.start + _Groups(pieces[batch], alone[batch]).by_likeness() for batch in batches])
+    groups = _Groups(pieces, _Groups(pieces, groups).by_likeness()).by_worth()
+    if groups.max() + 1 > most:
+        return _Groups(pieces, groups).down_to(most)
+    return _Groups(pieces, alone).down_to(fewest) if groups.max() + 1 < fewest else groups
 
 
 def totals(values: Floats, groups: Indices) -> Floats:
@@ -46,39 +58,59 @@ def totals(values: Floats, groups: Indices) -> Floats:
     return sums
 
 
-def _likeness(cosines: Floats, _: Floats, seconds: Floats, one: int) -> Floats:
-    steadiness = _steadiness(seconds)
-    return cosines * steadiness * steadiness[one]
+def steadiness(seconds: Floats) -> Floats:
+    """What makes up for chance in a cosine, so that one voice is as like itself however briefly it was heard."""
+    return np.sqrt(1 + _NOISE_SECONDS / np.maximum(seconds, _SHORTEST))
 
 
-def _fit_kept(cosines: Floats, lengths: Floats, _: Floats, one: int) -> Floats:
-    """Ward's criterion on the sphere. Held to a count, it gives up the briefest voices rather than join two hosts."""
-    joined = np.sqrt(np.maximum(lengths**2 + lengths[one] ** 2 + 2 * cosines * lengths * lengths[one], 0))
-    return joined - lengths - lengths[one]
+class _Groups:
+    def __init__(self, pieces: Pieces, groups: Indices) -> None:
+        self._of = np.unique(groups, return_inverse=True)[1]
+        self._sums, self._seconds = totals(pieces.voices, self._of), totals(pieces.seconds, self._of)
+        self._directions, self._lengths = unit(self._sums), np.linalg.norm(self._sums, axis=1)
+        self._joints = np.flatnonzero(pieces.handovers)
+        self._handovers = pieces.handovers[self._joints]
 
+    def by_likeness(self) -> Indices:
+        return self._merged(self._likeness, SAME_VOICE, 1)
 
-def _merged(
-    voices: Floats, seconds: Floats, groups: Indices, affinity: Affinity, bar: float, fewest: int = 1
-) -> Indices:
-    """Join the closest two groups for as long as their affinity reaches `bar` and more than `fewest` are left."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    sums, seconds = totals(voices, groups), totals(seconds, groups)
-    directions, lengths = unit(sums), np.linalg.norm(sums, axis=1)
-    owners, gone = np.arange(len(sums)), np.zeros(len(sums), np.bool_)
+    def by_worth(self) -> Indices:
+        return self._merged(self._fit_kept, -_WORTH, 1)
 
-    def partner(one: int) -> tuple[int, float]:
-        affinities = affinity(directions @ directions[one], lengths, seconds, one)
-        affinities[gone] = affinities[one] = -np.inf
-        return int(affinities.argmax()), float(affinities.max())
+    def down_to(self, count: int) -> Indices:
+        return self._merged(self._fit_kept, -np.inf, count)
 
-    # A hope may be stale, so it is checked when it comes to the top.
-    hopes, left = np.full(len(sums), np.inf), len(sums)
-    while left > fewest and hopes[one := int(hopes.argmax())] >= bar:
-        other, hopes[one] = partner(one)
-        if hopes[one] >= max(hopes.max(), bar):
-            sums[one] += sums[other]
-            seconds[one] += seconds[other]
-            directions[one], lengths[one] = unit(sums[one]), np.linalg.norm(sums[one])
-            owners[owners == other], gone[other] = one, True
-            hopes[one], hopes[other], left = np.inf, -np.inf, left - 1
-    return np.unique(owners, return_inverse=True)[1][groups]
+    def _likeness(self, one: int) -> Floats:
+        steady = steadiness(self._seconds)
+        likeness: Floats = self._directions @ self._directions[one] * steady * steady[one]
+        before, after = self._of[self._joints - 1], self._of[self._joints]
+        meets = (before == one) != (after == one)
+        others = (before + after - one)[meets]
+        handovers, meetings = (np.bincount(others, weights, len(steady)) for weights in (self._handovers[meets], None))
+        likeness -= _HANDOVER * handovers / (1 + meetings)
+        return likeness
+
+    def _fit_kept(self, one: int) -> Floats:
+        """Ward's criterion on the sphere. Held to a count, it gives up brief voices rather than join two hosts."""
+        squares = self._lengths**2 + self._lengths[one] ** 2 + 2 * (self._sums @ self._sums[one])
+        kept: Floats = np.sqrt(np.maximum(squares, 0)) - self._lengths - self._lengths[one]
+        return kept
+
+    def _merged(self, affinity: Callable[[int], Floats], bar: float, fewest: int) -> Indices:
+        """Join the closest two groups for as long as their affinity reaches `bar` and more than `fewest` are left."""
+        # Each group's best affinity may be stale, so it is checked when it comes to the top.
+        hopes, left = np.full(len(self._sums), np.inf), len(self._sums)
+        while left > fewest and hopes[one := int(hopes.argmax())] >= bar:
+            affinities = np.where(np.isneginf(hopes), -np.inf, affinity(one))
+            affinities[one] = -np.inf
+            hopes[one] = affinities[other := int(affinities.argmax())]
+            if hopes[one] >= max(hopes.max(), bar):
+                self._join(one, other)
+                hopes[one], hopes[other], left = np.inf, -np.inf, left - 1
+        return np.unique(self._of, return_inverse=True)[1]
+
+    def _join(self, one: int, other: int) -> None:
+        self._sums[one] += self._sums[other]
+        self._seconds[one] += self._seconds[other]
+        self._directions[one], self._lengths[one] = unit(self._sums[one]), np.linalg.norm(self._sums[one])
+        self._of[self._of == other] = one

@@ -1,7 +1,8 @@
 """What every diarizer does, and how it names the people it finds."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, groupby
+from operator import itemgetter
 from typing import Protocol, TypeVar
 
 from asrun.core.audio import Audio, Floats
@@ -9,6 +10,8 @@ from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
 
 Cluster = TypeVar("Cluster", bound=Hashable)
+
+_PAUSE_IN_A_TURN = 0.5
 
 
 class Diarizer(Protocol):
@@ -22,6 +25,14 @@ class Diarizer(Protocol):
 
         `windows` may be read from disk item by item, and more than once. Given words, changes fall between them.
         """
+
+
+def spoken_turns(stretches: Iterable[tuple[Span, Cluster]], speech: Timeline) -> Iterator[tuple[Span, Cluster]]:
+    """The speech within each run of one cluster's stretches, its short pauses closed."""
+    for cluster, run in groupby(stretches, itemgetter(1)):
+        spoken = (part for span, _ in run for part in speech.within(span))
+        for span in Timeline(spoken, bridging=_PAUSE_IN_A_TURN):
+            yield span, cluster
 
 
 def labelled(stretches: Iterable[tuple[Span, Cluster]], names: Mapping[Cluster, str] | None = None) -> tuple[Turn, ...]:

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from asrun.core.audio import Audio, Floats
-from asrun.speakers.clustering import steadied
+from asrun.speakers.clustering import steadiness
 from asrun.speakers.embedder import VOICE, Embedder, unit
 from asrun.speakers.store import Person
 
@@ -34,7 +34,7 @@ class Roster:
         """A name for each row of `voices` that earns one. Several rows may share a name, unless `once`."""
         if not self._names:
             return {}
-        likeness = steadied(voices, seconds) @ self._voices.T
+        likeness = unit(voices) @ self._voices.T * steadiness(seconds)[:, None]
         found: dict[int, str] = {}
         for row in np.argsort(-likeness.max(axis=1)):
             name = self._names[likeness[row].argmax()]

@@ -29,16 +29,14 @@ def piece_starts(cells: Cells) -> Indices:
     return np.array(starts[::-1])
 
 
-def likeliest_speakers(cells: Cells, voices: Floats, previous: int | None) -> Indices:
-    """For each cell, a row of `voices`, by Viterbi's algorithm. `previous` spoke just before this window."""
-    scores = cells.voices @ voices.T
-    if previous is not None:
-        scores[0, previous] += cells.costs[0]
-    for cell in range(1, len(scores)):
-        scores[cell] += np.maximum(scores[cell - 1], scores[cell - 1].max() - cells.costs[cell])
-    leaders = scores.argmax(axis=1)
+def best_path(scores: Floats, costs: Floats) -> Indices:
+    """Viterbi's algorithm: a speaker for each row of (cells, speakers) `scores`, each change paying its cell's cost."""
+    best = scores.copy()
+    for cell in range(1, len(best)):
+        best[cell] += np.maximum(best[cell - 1], best[cell - 1].max() - costs[cell])
+    leaders: Indices = best.argmax(axis=1)
     path = leaders.copy()
-    for cell in range(len(scores) - 2, -1, -1):
-        if scores[cell, path[cell + 1]] >= scores[cell, leaders[cell]] - cells.costs[cell + 1]:
+    for cell in range(len(best) - 2, -1, -1):
+        if best[cell, path[cell + 1]] >= best[cell, leaders[cell]] - costs[cell + 1]:
             path[cell] = path[cell + 1]
     return path

@@ -11,7 +11,7 @@ from asrun.core.audio import Audio, Floats
 from asrun.core.time import Span, Timeline
 from asrun.dsp.mfcc import FRAME_SECONDS, mfcc
 from asrun.speakers.bic.gaussian import Array
-from asrun.speakers.cells import _inside as inside
+from asrun.speakers.cells import inside
 
 _COEFFICIENTS = 20
 _FOR_CHANGES = 16

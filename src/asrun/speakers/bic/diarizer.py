@@ -15,12 +15,10 @@ from asrun.speakers.bic.changes import detect_changes
 from asrun.speakers.bic.clustering import Indices, agglomerate, difference, fit_lost
 from asrun.speakers.bic.gaussian import Array, log_likelihoods, moments_of
 from asrun.speakers.bic.options import DetectorOptions
-from asrun.speakers.cells import Cells
-from asrun.speakers.cells import _inside as inside
-from asrun.speakers.diarizer import labelled
-from asrun.speakers.neural import _turns as spoken_turns
+from asrun.speakers.cells import inside
+from asrun.speakers.diarizer import labelled, spoken_turns
 from asrun.speakers.options import SpeakerOptions
-from asrun.speakers.paths import likeliest_speakers
+from asrun.speakers.paths import best_path
 
 _STEP_FRAMES = 10
 _PAUSE_FRAMES = 25
@@ -48,7 +46,8 @@ class BicDiarizer:
             starts, edges = _cells(block, words)
             present = np.unique(speakers)
             scores = np.add.reduceat(log_likelihoods(block.timbre, voices[present]) * block.loud[:, None], starts)
-            refined += _stretches(edges, present[_best_path(edges, scores, _costs(block)[starts])])
+            path = best_path(scores.astype(np.float32), _costs(block)[starts].astype(np.float32))
+            refined += _stretches(edges, present[path])
             plain += _stretches(edges, speakers[np.searchsorted(changes, starts, "right")])
         # Placing the changes again can leave a speaker with nothing, and the user may have asked for that speaker.
         enough = len({speaker for _, speaker in refined}) >= self._fewest
@@ -107,13 +106,6 @@ def _costs(block: Block) -> Array:
     """Of a change at each frame: least in the middle of a pause."""
     busy = np.convolve(block.loud, np.ones(2 * _PAUSE_FRAMES + 1) / (2 * _PAUSE_FRAMES + 1))
     return _CHANGE_COST * (1 + busy[_PAUSE_FRAMES:-_PAUSE_FRAMES])
-
-
-def _best_path(edges: Array, scores: Array, costs: Array) -> Indices:
-    """The default diarizer's search, in which a cell's vector is its log-likelihoods and each speaker is one axis."""
-    relative = scores - scores.max(axis=1, keepdims=True)
-    cells = Cells(edges, *(column.astype(np.float32) for column in (relative, np.diff(edges), costs)))
-    return likeliest_speakers(cells, np.eye(scores.shape[1], dtype=np.float32), None)
 
 
 def _stretches(edges: Array, speakers: Indices) -> list[tuple[Span, int]]:
