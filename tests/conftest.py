@@ -29,3 +29,9 @@ def transcriber():
 @pytest.fixture(scope="session")
 def example():
     return ROOT / "examples" / "bulletin.mp3"
+
+
+@pytest.fixture(scope="session")
+def listener(transcriber):
+    """Takes 16 kHz arrays, and finds no speakers."""
+    return transcriber.with_options(sample_rate=16_000, diarizer="none")

@@ -26,7 +26,6 @@ from asrun.recognition.written_language import LANGUAGES, written_languages
 _log = logging.getLogger(__name__)
 
 _LONG_ENOUGH_TO_TELL = 6.0
-"""Whisper's large model knows languages better than the identifier, given this many seconds."""
 _NOT_MADE_OUT = Doubt(confidence=0.6, words=1, seconds=4.0)
 
 
@@ -105,8 +104,11 @@ class SecondHearing:
 
         def read(batch: _Batch) -> Reading:
             splice = Splice([self._clean(window) for window in batch.windows])
-            language = None if batch.duration >= _LONG_ENOUGH_TO_TELL else batch.language
-            reading = self.checkpoints.reading(whisper, splice.audio, splice.onto(speech), language)
+            reading = self.checkpoints.reading(whisper, splice.audio, splice.onto(speech), None)
+            # The large model has the last word on the language, unless it had too little to go on.
+            confirmed = reading.language == batch.language or batch.duration >= _LONG_ENOUGH_TO_TELL
+            if not confirmed and reading.language not in LANGUAGES:
+                reading = self.checkpoints.reading(whisper, splice.audio, splice.onto(speech), batch.language)
             return Reading(tuple(map(splice.back, reading.words)), reading.language)
 
         batches = list(self._batches(passages, script.words, whisper.window_seconds))

@@ -25,7 +25,7 @@ class Settling:
 
     def __call__(self, heard: Heard) -> None:
         # From the first stretch that may be in another language, the rest waits for the result.
-        unsure = doubtful(self._speech.within(heard.window), heard.reading.words, FIRST_LOOK)
+        unsure = doubtful(self._speech.within(heard.window) - heard.unspoken, heard.reading.words, FIRST_LOOK)
         self._in_doubt |= self._stages.routes and bool(unsure)
         if self._in_doubt:
             return

@@ -111,6 +111,7 @@ class Transcriber:
                 heard.append(window)
                 if settle:
                     settle(window)
+        surveyed = surveyed.without(Timeline(span for window in heard for span in window.unspoken))
         script = first = script_of(heard)
         turns = find_turns(surveyed, heard, script.words, stages)
         if stages.starts_with_parakeet:

@@ -23,7 +23,7 @@ _SHORTEST_TO_ENCODE = 1.5
 _OPENING_SECONDS = 1.4
 """How far into a wordless stretch its first word may begin."""
 _CONVINCING = 0.8
-_PLAUSIBLE = 0.6
+_PLAUSIBLE = 0.55
 
 
 class ParakeetRecogniser:
@@ -60,15 +60,20 @@ class ParakeetRecogniser:
     def _recover(
         self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, taken: Timeline
     ) -> list[Word]:
-        """The first convincing reading of `lost`, or else the best plausible one."""
+        """The first convincing reading of `lost`, or else the fullest plausible one."""
         room = max(taken.gaps(lost.padded(0.2).within(audio.span)), key=lost.overlap)
-        readings: list[list[Word]] = [[]]
+        readings = []
         for reading in self._readings(audio, encoded, tokens, room, alone=not taken):
             readings.append([word.clipped(room) for word in reading if room.start <= word.middle <= room.end])
             if confidence(readings[-1]) >= _CONVINCING:
                 break
-        best = max(readings, key=confidence)
-        return best if confidence(best) >= (_PLAUSIBLE if len(best) > 2 or not taken else _CONVINCING) else []
+        # A word or two may be anything, unless they are all that the window holds.
+        plausible = [
+            words
+            for words in readings
+            if confidence(words) >= (_PLAUSIBLE if len(words) > 2 or not taken else _CONVINCING)
+        ]
+        return max(plausible, key=lambda words: sum(word.probability for word in words), default=[])
 
     def _readings(
         self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, *, alone: bool

@@ -16,8 +16,12 @@ _FULL_WIDTH = str.maketrans(",.?!:;", "，。？！：；")
 _OPENERS = "([{“‘«¿¡「『（《"
 _VARIANTS = {"zh": "t2s", TRADITIONAL_CHINESE: "s2t", "yue": "s2t"}
 
-OPENINGS = {"zh": "以下是普通话的新闻，有标点。", TRADITIONAL_CHINESE: "以下是國語的新聞，有標點。"}
-"""Text for Whisper to follow on from, without which it leaves Chinese unpunctuated."""
+OPENINGS = {
+    "zh": "以下是普通话的新闻，有标点。",
+    TRADITIONAL_CHINESE: "以下是國語的新聞，有標點。",
+    "ja": "以下は、日本語のニュースです。",
+}
+"""Text for Whisper to follow on from, without which it leaves these languages unpunctuated."""
 
 
 def written(pieces: Sequence[Word], language: str) -> list[Word]:

@@ -1,0 +1,27 @@
+"""What was taken for speech but was not: a song's edge, a crowd, a voice-like instrument.
+
+It takes both the segmenter and the recogniser to be unsure. Either alone is often unsure of real speech under music.
+"""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Word
+from asrun.recognition.sentences import confidence, split_sentences
+from asrun.recognition.windows import Pauses
+
+_SURELY_SPEECH = 0.65
+_CLEAR_WORDS = 0.7
+
+
+def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline:
+    """The parts of one window's `speech` that neither sound spoken nor have clear words."""
+    unclear = [
+        Span(sentence[0].start, sentence[-1].end)
+        for sentence in split_sentences(words)
+        if confidence(sentence) < _CLEAR_WORDS and fmean(map(sound.confidence, sentence)) < _SURELY_SPEECH
+    ]
+    written = Timeline(words) - Timeline(unclear)
+    wordless = [span for span in speech if not written.within(span) and sound.confidence(span) < _SURELY_SPEECH]
+    return Timeline(unclear + wordless)

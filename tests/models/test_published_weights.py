@@ -1,0 +1,55 @@
+"""The int8 models that asrun builds, against transformers running the published weights in float32."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from asrun.core.audio import SAMPLE_RATE, Audio
+from asrun.core.time import Timeline
+from asrun.models.catalogue import PARAKEET, WHISPER_TINY
+from asrun.models.store import ModelStore
+from asrun.pipeline.options import Options
+from asrun.pipeline.stages import Stages
+from asrun.recognition.whisper.model import Whisper
+from tests.desk import clips, example_turns, splice, word_error_rate
+
+
+@pytest.fixture(scope="module")
+def parakeet(corpus):
+    kinds = (transformers.AutoProcessor, transformers.AutoModelForTDT)
+    return *(kind.from_pretrained(PARAKEET.repository, revision=PARAKEET.revision) for kind in kinds), Stages(Options())
+
+
+@pytest.mark.parametrize(("language", "seconds"), [("en", 10), ("fr", 20), ("de", 30), ("es", 40)])
+@torch.no_grad()
+def test_parakeet_does_not_decay_with_length(parakeet, corpus, language, seconds):
+    processor, model, stages = parakeet
+    speech = clips(corpus / "languages/speech.jsonl", 6, lambda row: row["language"] == language)
+    audio = Audio(splice(*speech)[0][: seconds * SAMPLE_RATE])
+    inputs = processor(audio.samples, sampling_rate=SAMPLE_RATE)
+
+    encoded = stages.encoder.encode(audio)
+    expected = model.encoder_projector(model.encoder(**inputs).last_hidden_state)[0, : len(encoded)].numpy()
+    assert np.corrcoef(encoded.ravel(), expected.ravel())[0, 1] > 0.97
+
+    (text,) = processor.batch_decode(model.generate(**inputs).sequences, skip_special_tokens=True)
+    words = stages.recogniser.recognise(audio, Timeline(), None).words
+    assert word_error_rate(text, "".join(word.word for word in words), language) <= 0.06
+
+
+@torch.no_grad()
+def test_whisper_is_converted_faithfully():
+    kinds = (transformers.WhisperProcessor, transformers.WhisperForConditionalGeneration)
+    processor, model = (kind.from_pretrained(WHISPER_TINY.repository, revision=WHISPER_TINY.revision) for kind in kinds)
+    samples = example_turns()[2].samples
+    samples = samples * 0.5 / abs(samples).max()
+    features = processor(samples, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
+    whisper = Whisper(ModelStore().fetch(WHISPER_TINY))
+
+    expected = model.model.encoder(features).last_hidden_state.numpy()
+    assert np.corrcoef(np.array(whisper.encode(samples)).ravel(), expected.ravel())[0, 1] > 0.98
+
+    (text,) = processor.batch_decode(model.generate(features, language="en"), skip_special_tokens=True)
+    segments, _ = whisper.model.transcribe(samples, language="en", beam_size=1, without_timestamps=True)
+    assert word_error_rate(text, "".join(segment.text for segment in segments)) <= 0.06

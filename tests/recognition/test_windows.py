@@ -1,0 +1,51 @@
+from itertools import pairwise
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asrun.core.time import Span, Timeline
+from asrun.core.transcript import Word
+from asrun.recognition.windows import cut_windows, join_windows
+from asrun.segmentation.segmenter import FRAME_SECONDS, Segmentation
+
+WHOLE = Span(0, 200)
+
+
+def segmentation(speech, seed=0):
+    sure = np.random.default_rng(seed).uniform(0.7, 1, round(WHOLE.end / FRAME_SECONDS))
+    inside = [speech.covers((frame + 0.5) * FRAME_SECONDS) for frame in range(len(sure))]
+    return Segmentation(speech, Timeline(), (sure * inside).astype(np.float32))
+
+
+@given(st.lists(st.tuples(st.floats(0, 150), st.floats(0.1, 50)), max_size=8))
+def test_windows_cover_the_speech_and_are_short(pairs):
+    speech = Timeline(Span(start, start + seconds) for start, seconds in pairs)
+    windows = cut_windows(speech, segmentation(speech), 20, WHOLE)
+    assert not speech - Timeline(windows)
+    assert all(0 < window.duration <= 22.5 and window.within(WHOLE) == window for window in windows)
+    assert all(before.start < after.start and before.end < after.end for before, after in pairwise(windows))
+
+
+def test_windows_part_in_a_pause_and_do_not_overlap_there():
+    speech = Timeline([Span(1, 15), Span(16, 30)])
+    first, second = cut_windows(speech, segmentation(speech), 20, WHOLE)
+    assert 15 <= first.end <= second.start <= 16
+
+
+@given(st.integers(0, 1000))
+def test_unbroken_speech_has_each_word_once_and_keeps_real_repeats(seed):
+    rng, speech = np.random.default_rng(seed), Timeline([Span(0, 90)])
+    said = [Word(n * 0.4, n * 0.4 + 0.3, f" {n // 2}") for n in range(225)]
+
+    def heard_in(window):
+        inside = [word for word in said if word.within(window).duration > 0]
+        moved = [(word, rng.uniform(-0.05, 0.05)) for word in inside]
+        return [
+            Word(w.start + by, w.end + by, w.word if w.padded(0.1).within(window) == w.padded(0.1) else " cut")
+            for w, by in moved
+        ]
+
+    windows = cut_windows(speech, segmentation(speech, seed), 20, Span(-1, 91))
+    joined = join_windows((window, heard_in(window)) for window in windows)
+    assert [word.word for word in joined] == [word.word for word in said]
