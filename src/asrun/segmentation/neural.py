@@ -20,7 +20,7 @@ _FRAME_SAMPLES = to_samples(FRAME_SECONDS)
 class NeuralSegmenter:
     """Hears `block_frames` at a time, with all the context that they depend on, so blocks leave no seams."""
 
-    def __init__(self, threads: int = 1, *, block_frames: int = 3000, weights: Path = WEIGHTS) -> None:
+    def __init__(self, threads: int = 1, *, block_frames: int = 1500, weights: Path = WEIGHTS) -> None:
         self._session = open_session(weights, threads)
         self._block_frames = block_frames
 
