@@ -13,6 +13,7 @@ from asrun.cli.export import export
 from asrun.cli.score import score
 from asrun.cli.search import search
 from asrun.cli.separate import separate
+from asrun.cli.serve import serve
 from asrun.cli.train import train
 from asrun.cli.transcribe import diarize, segment, transcribe
 from asrun.core.errors import AsrunError
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (transcribe, export, segment, diarize, separate, search, score, train):
+for command in (transcribe, export, segment, diarize, separate, search, score, train, serve):
     app.command()(command)
 app.add_typer(music.app, name="music")
 app.add_typer(voices.app, name="voices")

@@ -90,7 +90,7 @@ class Stages:
         trained = TrainedRecogniser(chosen.model)
         if chosen.vocabulary:
             raise OptionError("a trained model writes only what its training texts taught it; leave out --vocabulary")
-        if chosen.language and spoken(chosen.language) != spoken(trained.language):
+        if chosen.language and spoken(trained.language).lower() not in _readings_of(chosen.language):
             raise OptionError(f"{chosen.model} was not trained as {chosen.language}; leave out --language")
         return trained
 
@@ -119,3 +119,9 @@ class Stages:
 
             return BicDiarizer(options)
         return None
+
+
+def _readings_of(language: str) -> set[str]:
+    """The code that the user typed, or that of the language which they named."""
+    typed = spoken(language).lower()
+    return {typed} | {code for code, name in NAMES.items() if name.lower() == typed}

@@ -23,8 +23,9 @@ class RecognitionOptions:
 
     def __post_init__(self) -> None:
         # One spelling for each choice, so that a result is known to be current however the options were typed.
-        if self.language is not None:
+        trained = self.model is not None and (Path(self.model) / CARD_NAME).is_file()
+        if self.language is not None and not trained:  # A trained model may know a language that Whisper lacks.
             object.__setattr__(self, "language", language_tag(self.language))
         if self.model is not None:
-            is_folder = any((Path(self.model) / name).is_file() for name in ("model.bin", CARD_NAME))
+            is_folder = trained or (Path(self.model) / "model.bin").is_file()
             object.__setattr__(self, "model", Path(self.model) if is_folder else model_named(str(self.model)).name)
