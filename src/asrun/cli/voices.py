@@ -31,9 +31,10 @@ def add(
     if speaker is None and (recording or source.suffix.lower() == ".json"):
         raise OptionError("a result may have several speakers; say which this is, as in --speaker SPEAKER_00")
     from asrun.pipeline.enrol import Enroller
+    from asrun.pipeline.transcriber import Transcriber
 
     with progress_bars() as progress:
-        enroller = Enroller(voices, model_dir=model_dir, progress=progress)
+        enroller = Enroller(voices, Transcriber(model_dir=model_dir, progress=progress))
         seconds = (
             enroller.from_result(name, source, speaker, recording) if speaker else enroller.from_clip(name, source)
         )

@@ -12,11 +12,9 @@ from asrun.audio.options import AudioOptions
 from asrun.audio.recording import open_recording
 from asrun.core.audio import Audio, to_samples
 from asrun.core.errors import InputError
-from asrun.core.progress import Progress, unwatched
 from asrun.core.time import Timeline
 from asrun.core.transcript import Transcript
 from asrun.formats.result import read_result
-from asrun.pipeline.options import Options
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.transcriber import Transcriber
 from asrun.speakers.embedder import ParakeetEmbedder
@@ -35,8 +33,9 @@ _log = logging.getLogger(__name__)
 class Enroller:
     """Adds people to the folder `voices`. Each method returns the seconds of audio that it kept there."""
 
-    def __init__(self, voices: Path, *, model_dir: Path | None = None, progress: Progress = unwatched) -> None:
-        self._store, self._model_dir, self._progress = VoiceStore(voices), model_dir, progress
+    def __init__(self, voices: Path, transcriber: Transcriber | None = None) -> None:
+        self._store, self._transcriber = VoiceStore(voices), transcriber or Transcriber()
+        self._stages = Stages(self._transcriber.options)
 
     def from_clip(self, name: str, clip: Path) -> float:
         checked_name(name)
@@ -45,7 +44,7 @@ class Enroller:
                 f"{clip} lasts over {LONGEST_CLIP_SECONDS // 60} minutes; cut out a minute of this person, "
                 "or transcribe it and enrol from the result with --speaker"
             )
-        result = Transcriber(model_dir=self._model_dir, progress=self._progress).diarize(clip)
+        result = self._transcriber.diarize(clip)
         speakers = sorted(result.speakers or (), key=attrgetter("talk_time"), reverse=True)
         if not speakers:
             raise InputError(f"no speech was found in {clip}; give a clip of this person talking")
@@ -77,12 +76,13 @@ class Enroller:
                 f"give at least {LEAST_SECONDS:.0f} s of speech, and 20 s if you can"
             )
         audio = self._excerpts(result, speaker, talk, recording)
-        embedder = ParakeetEmbedder(Stages(Options.from_keywords(model_dir=self._model_dir)).encoder)
-        known = Roster(self._store.people() if self._store.root.is_dir() else [], embedder)
+        embedder = ParakeetEmbedder(self._stages.encoder)
+        enrolled = self._store.people() if self._store.root.is_dir() else []
         person = self._store.add(name, audio)
-        person.vectors(embedder.version, lambda sample: voice_of(sample, embedder))
-        match = known.names(voice_of(audio, embedder)[None], np.array([talk.duration], np.float32)).get(0)
-        if match and match.casefold() != person.name.casefold():
+        known = Roster([other for other in enrolled if other.folder != person.folder], embedder)
+        voice = np.sum(person.vectors(embedder.version, lambda sample: voice_of(sample, embedder)), axis=0)
+        match = known.names(voice[None], np.array([talk.duration], np.float32)).get(0)
+        if match:
             _log.warning("%s sounds like %s, who is already enrolled; transcripts may mix them up.", person.name, match)
         return audio.span.duration
 
@@ -91,7 +91,7 @@ class Enroller:
         channel = max(channels, key=channels.__getitem__, default=None)
         chosen = {key: int(value) for key, value in (result.options or {}).items() if key in ("track", "channel")}
         options = AudioOptions(track=chosen.get("track"), channel=chosen.get("channel"))
-        with open_recording(path, options, self._progress) as recording:
+        with open_recording(path, options) as recording:
             if result.media.fingerprint not in (None, recording.media.fingerprint):
                 raise InputError(f"{path} is not the recording that this result was made from; give that one")
             feed = next((feed for feed in recording.feeds if feed.channel == channel), None)

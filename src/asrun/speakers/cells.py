@@ -20,7 +20,8 @@ _STEP = 0.16
 _SENTENCE_ENDS = tuple(".?!…。？！")
 # A change costs what this many frames of a wholly different voice would gain.
 _COST, _COST_PER_LOG_ODDS, _LEAST_COST = 0.4, 0.18, 0.1
-_SENTENCE_LOG_ODDS = 3.0
+_SENTENCE_LOG_ODDS = 1.5
+"""For a change after the end of a sentence, and against one within a sentence."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def _cells(span: Span, origin: float, frames: Floats, speech: Timeline, words: S
     if words:
         finished = np.array([True, *(word.word.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS) for word in words)])
         spoken = np.searchsorted([word.start for word in words], edges[:-1])
-        log_odds += np.where(finished[spoken], _SENTENCE_LOG_ODDS / 2, -_SENTENCE_LOG_ODDS / 2)
+        log_odds += np.where(finished[spoken], _SENTENCE_LOG_ODDS, -_SENTENCE_LOG_ODDS)
     return Cells(edges, sums[:, VOICE], sums[:, SOLO] * FRAME_SECONDS, log_odds)
 
 

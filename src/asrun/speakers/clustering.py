@@ -17,11 +17,10 @@ from asrun.speakers.paths import Indices
 SAME_VOICE = 0.63
 _NOISE_SECONDS = 1.0
 """In this much speech, a vector is half voice and half chance."""
-_SHORTEST = 2.0
-_HANDOVER = 0.2
+_HANDOVER = 0.3
 """How much more alike two groups must be if they always meet in a handover."""
-_WORTH = 5.0
-"""A speaker must explain the recording better by this much: about a second of a voice unlike any other."""
+_WORTH_SECONDS = 0.9
+"""A speaker must explain as much of the recording as this long of a voice unlike any other would."""
 _BATCH = 1000
 
 
@@ -60,7 +59,7 @@ def totals(values: Floats, groups: Indices) -> Floats:
 
 def steadiness(seconds: Floats) -> Floats:
     """What makes up for chance in a cosine, so that one voice is as like itself however briefly it was heard."""
-    return np.sqrt(1 + _NOISE_SECONDS / np.maximum(seconds, _SHORTEST))
+    return np.sqrt(1 + _NOISE_SECONDS / np.maximum(seconds, 2 * _NOISE_SECONDS))
 
 
 class _Groups:
@@ -68,6 +67,7 @@ class _Groups:
         self._of = np.unique(groups, return_inverse=True)[1]
         self._sums, self._seconds = totals(pieces.voices, self._of), totals(pieces.seconds, self._of)
         self._directions, self._lengths = unit(self._sums), np.linalg.norm(self._sums, axis=1)
+        self._usual_length = float(np.linalg.norm(pieces.voices, axis=1).sum() / (pieces.seconds.sum() + 1e-6))
         self._joints = np.flatnonzero(pieces.handovers)
         self._handovers = pieces.handovers[self._joints]
 
@@ -75,14 +75,17 @@ class _Groups:
         return self._merged(self._likeness, SAME_VOICE, 1)
 
     def by_worth(self) -> Indices:
-        return self._merged(self._fit_kept, -_WORTH, 1)
+        return self._merged(self._fit_kept, -_WORTH_SECONDS * self._usual_length, 1)
 
     def down_to(self, count: int) -> Indices:
         return self._merged(self._fit_kept, -np.inf, count)
 
     def _likeness(self, one: int) -> Floats:
-        steady = steadiness(self._seconds)
-        likeness: Floats = self._directions @ self._directions[one] * steady * steady[one]
+        # Under loud music or noise the frames agree less than is usual here, and those seconds count for less.
+        clarity = np.minimum(1.1 * self._lengths / (self._seconds * self._usual_length + 1e-6), 1.2)
+        steady = steadiness(self._seconds * clarity**3)
+        # Only the briefer of two gets the benefit of the doubt, or a row of brief guests would run together.
+        likeness: Floats = self._directions @ self._directions[one] * np.maximum(steady, steady[one])
         before, after = self._of[self._joints - 1], self._of[self._joints]
         meets = (before == one) != (after == one)
         others = (before + after - one)[meets]

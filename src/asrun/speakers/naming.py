@@ -11,7 +11,7 @@ from asrun.speakers.clustering import steadiness
 from asrun.speakers.embedder import VOICE, Embedder, unit
 from asrun.speakers.store import Person
 
-SAME_PERSON = 0.8
+SAME_PERSON = 0.65
 """Stricter than clustering's bar, because a wrong name is worse than none."""
 _WINDOW_SECONDS = 20
 
@@ -30,14 +30,14 @@ class Roster:
         samples = (person.vectors(embedder.version, lambda audio: voice_of(audio, embedder)) for person in people)
         self._voices = np.array([unit(np.sum(vectors, axis=0)) for vectors in samples])
 
-    def names(self, voices: Floats, seconds: Floats, *, once: bool = False) -> dict[int, str]:
-        """A name for each row of `voices` that earns one. Several rows may share a name, unless `once`."""
+    def names(self, voices: Floats, seconds: Floats) -> dict[int, str]:
+        """A name for each row of `voices` that earns one. A name goes to its closest row alone."""
         if not self._names:
             return {}
         likeness = unit(voices) @ self._voices.T * steadiness(seconds)[:, None]
         found: dict[int, str] = {}
         for row in np.argsort(-likeness.max(axis=1)):
             name = self._names[likeness[row].argmax()]
-            if likeness[row].max() >= SAME_PERSON and not (once and name in found.values()):
+            if likeness[row].max() >= SAME_PERSON and name not in found.values():
                 found[int(row)] = name
         return found

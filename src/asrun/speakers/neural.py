@@ -1,6 +1,8 @@
 """The default diarizer: cut each window into pieces of one voice, cluster them, then place the changes again."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -13,12 +15,15 @@ from asrun.speakers.diarizer import labelled, spoken_turns
 from asrun.speakers.embedder import Embedder, unit
 from asrun.speakers.naming import Roster
 from asrun.speakers.options import SpeakerOptions
-from asrun.speakers.paths import best_path, piece_starts
+from asrun.speakers.paths import Indices, best_path, piece_starts
 from asrun.speakers.store import VoiceStore
 
 _PIECE_SECONDS = 0.7
 """A shorter piece is too unsure to be clustered; it goes to the nearest voice."""
-_RECUT = 0.7
+_KNOWN_VOICE_COST = 0.7
+"""A change between known voices needs less proof than one between voices that were fitted to the pieces."""
+
+_log = logging.getLogger(__name__)
 
 
 class NeuralDiarizer:
@@ -36,11 +41,21 @@ class NeuralDiarizer:
         if not columns:
             return ()
         fewest, most = self._options.count
-        voices, seconds = _speakers(Pieces(*map(np.concatenate, columns)), fewest, most)
-        names = self._roster.names(voices, seconds, once=fewest > 1)
-        heard = _stretches(cells_of(windows, speech, words), unit(voices))
-        named = ((span, names.get(speaker, speaker)) for span, speaker in heard)
-        return labelled(spoken_turns(named, speech), {name: name for name in names.values()})
+        pieces = Pieces(*map(np.concatenate, columns))
+        sure = pieces.seconds >= min(_PIECE_SECONDS, np.sort(pieces.seconds)[-fewest:][0])
+        groups = cluster(pieces[sure], fewest, most)
+        voices, seconds = totals(pieces.voices[sure], groups), totals(pieces.seconds[sure], groups)
+        names = self._roster.names(voices, seconds)
+        turns = labelled(spoken_turns(_placed_again(cells_of(windows, speech, words), unit(voices)), speech), names)
+        if _count(turns) < fewest:
+            # Placing the changes again left some speaker with nothing, and the user asked for that speaker.
+            speakers = (pieces.voices @ unit(voices).T).argmax(axis=1)
+            speakers[sure] = groups
+            spans = (span for cells in cells_of(windows, speech, words) for span in _spans(cells, piece_starts(cells)))
+            turns = labelled(spoken_turns(zip(spans, speakers.tolist(), strict=True), speech), names)
+        if _count(turns) < fewest:
+            _log.warning("Only %d of the %d speakers that were asked for could be told apart.", _count(turns), fewest)
+        return turns
 
 
 def _pieces(cells: Cells) -> tuple[Floats, Floats, Floats]:
@@ -50,21 +65,21 @@ def _pieces(cells: Cells) -> tuple[Floats, Floats, Floats]:
     return np.add.reduceat(cells.voices, starts), np.add.reduceat(cells.seconds, starts), handovers
 
 
-def _speakers(pieces: Pieces, fewest: int, most: int) -> tuple[Floats, Floats]:
-    """Each speaker's summed vector and seconds."""
-    pieces = pieces[pieces.seconds >= min(_PIECE_SECONDS, np.sort(pieces.seconds)[-fewest:][0])]
-    groups = cluster(pieces, fewest, most)
-    return totals(pieces.voices, groups), totals(pieces.seconds, groups)
-
-
-def _stretches(windows: Iterable[Cells], voices: Floats) -> Iterator[tuple[Span, int]]:
+def _placed_again(windows: Iterable[Cells], voices: Floats) -> Iterator[tuple[Span, int]]:
     speaker = None
     for cells in windows:
-        scores, costs = cells.voices @ voices.T, cells.costs * _RECUT
+        scores, costs = cells.voices @ voices.T, cells.costs * _KNOWN_VOICE_COST
         if speaker is not None:
             scores[0, speaker] += costs[0]
         path = best_path(scores, costs)
         starts = np.flatnonzero(np.diff(path, prepend=-1))
-        edges = cells.edges[[*starts, -1]].tolist()
-        for start, end, speaker in zip(edges, edges[1:], path[starts].tolist(), strict=False):
-            yield Span(start, end), speaker
+        yield from zip(_spans(cells, starts), path[starts].tolist(), strict=True)
+        speaker = path[-1]
+
+
+def _spans(cells: Cells, starts: Indices) -> Iterator[Span]:
+    return starmap(Span, pairwise(cells.edges[[*starts, -1]].tolist()))
+
+
+def _count(turns: Iterable[Turn]) -> int:
+    return len({turn.speaker for turn in turns})
