@@ -46,7 +46,7 @@ def main() -> None:
 
     parts = [np.pad(clip.samples, (0, to_samples(PAUSE))) for clip in clips]
     ends, began = np.cumsum([len(part) for part in parts]) / SAMPLE_RATE, time.process_time()
-    words = transcriber.transcribe(np.concatenate(parts)).words
+    words = transcriber.with_options(sample_rate=SAMPLE_RATE).transcribe(np.concatenate(parts)).words
     speed, owners = (
         ends[-1] / (time.process_time() - began),
         np.searchsorted(ends - PAUSE / 2, [w.middle for w in words]),

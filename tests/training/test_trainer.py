@@ -80,7 +80,8 @@ def test_the_folder_holds_no_pickle_and_no_leftovers(model):
 def test_the_pipeline_runs_it_with_no_torch_and_no_download(model, example, tmp_path):
     # Notes alone are not speech to the segmenter, so they are played over some.
     speech = 0.05 * load_audio(example).samples[10 * 16000 : 16 * 16000]
-    speech[32000:][: len(notes := say("mi do re"))] += 0.1 * notes
+    notes = say("mi do re")
+    speech[32000:][: len(notes)] += 0.1 * notes
     soundfile.write(tmp_path / "notes.wav", speech, 16000)
     script = "import sys; from asrun.cli.app import main; sys.modules['torch'] = None; main()"
     flags = ["--model", model, "--diarizer", "none", "--model-dir", tmp_path / "models", "-f", "json", "-o", tmp_path]
@@ -163,5 +164,5 @@ def test_the_command_trains_and_says_how_to_use_the_result(manifest, tmp_path):
 
 def test_without_the_extra_the_command_says_how_to_get_it(manifest, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(AsrunError, match=r'needs torch; run: pip install "asrun\[train\]"'):
+    with pytest.raises(AsrunError, match="needs the train extra"):
         run_command(manifest, "-o", tmp_path)

@@ -1,7 +1,6 @@
 """`asrun train`."""
 
 import logging
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from asrun.cli.console import progress_bars, say
+from asrun.cli.extras import require_extra
 from asrun.cli.stage_flags import Threads
-from asrun.core.errors import AsrunError
 from asrun.formats.clock import clock
 from asrun.training.options import RECIPES, TrainingOptions
 
@@ -45,8 +44,7 @@ def train(
         threads=threads,
         overwrite=overwrite,
     )
-    if missing := [name for name in ("torch", "matplotlib") if find_spec(name) is None]:
-        raise AsrunError(f'training needs {" and ".join(missing)}; run: pip install "asrun[train]"')
+    require_extra("train", "training", "torch", "matplotlib")
     from asrun.training import trainer
 
     logging.getLogger(trainer.__name__).setLevel(logging.INFO)

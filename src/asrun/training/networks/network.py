@@ -60,6 +60,11 @@ def write_convolution(graph: Graph, value: str, layer: nn.Conv2d) -> str:
     return graph.op("Conv", value, array(layer.weight), *bias, **shape)
 
 
+def write_batch_norm(graph: Graph, value: str, layer: nn.BatchNorm1d | nn.BatchNorm2d) -> str:
+    constants = (array(layer.state_dict()[name]) for name in ("weight", "bias", "running_mean", "running_var"))
+    return graph.op("BatchNormalization", value, *constants)
+
+
 def as_picture(frames: Tensor) -> Tensor:
     """From (frames, bands) to (1, 1, frames, bands), laid out channels-last."""
     return frames[None, :, :, None].permute(0, 3, 1, 2)

@@ -14,6 +14,7 @@ from asrun.training.networks.network import (
     as_rows,
     write_along_time,
     write_as_rows,
+    write_batch_norm,
     write_chain,
     write_convolution,
     write_linear,
@@ -46,6 +47,31 @@ class KernelLayer(nn.Module):
         return graph.op("AveragePool", graph.op("Relu", joined), kernel_shape=(2, 2), strides=(2, 2))
 
 
+class _Recurrent(nn.Module):
+    """A bidirectional LSTM. Without batch normalisation around it, SGD shuts its gates and it writes only blanks."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.before, self.after = nn.BatchNorm1d(width), nn.BatchNorm1d(2 * _MEMORY)
+        self.lstm = nn.LSTM(width, _MEMORY, bidirectional=True)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        states: Tensor = self.after(self.lstm(self.before(rows))[0])
+        return states
+
+    def write(self, graph: Graph, rows: str) -> str:
+        biases = np.hstack([self._gates("bias_ih"), self._gates("bias_hh")])
+        weights = self._gates("weight_ih"), self._gates("weight_hh"), biases
+        batch = graph.op("Unsqueeze", write_batch_norm(graph, rows, self.before), ints(1))
+        states = graph.op("LSTM", batch, *weights, direction="bidirectional", hidden_size=_MEMORY)
+        return write_batch_norm(graph, graph.op("Reshape", states, ints(-1, 2 * _MEMORY)), self.after)
+
+    def _gates(self, name: str) -> np.ndarray:
+        """Torch orders the gates input, forget, cell, output; ONNX has input, output, forget, cell."""
+        both = np.stack([array(self.lstm.get_parameter(f"{name}_l0{direction}")) for direction in ("", "_reverse")])
+        return both.reshape(2, 4, _MEMORY, -1)[:, [0, 3, 1, 2]].reshape(both.shape)
+
+
 class PaperNetwork(Network):
     """With `recurrent`, a bidirectional LSTM gives the first dense layer its context, in place of a window."""
 
@@ -56,7 +82,7 @@ class PaperNetwork(Network):
         first, second = (len(FIRST_SIZES) * maps for maps in _MAPS)
         self.layers = nn.Sequential(KernelLayer(1, _MAPS[0]), KernelLayer(first, _MAPS[1]))
         self._width = second * (COEFFICIENTS // 4)
-        self.lstm = nn.LSTM(self._width, _MEMORY, bidirectional=True) if recurrent else None
+        self.lstm = _Recurrent(self._width) if recurrent else None
         inputs, context = (2 * _MEMORY, 1) if recurrent else (self._width, _CONTEXT)
         self.dense = nn.Conv2d(inputs, _HIDDEN, (context, 1), padding=(context // 2, 0))
         self.output = nn.Linear(_HIDDEN, units)
@@ -67,7 +93,7 @@ class PaperNetwork(Network):
     def forward(self, frames: Tensor) -> Tensor:
         rows = as_rows(self.layers(as_picture(frames)))
         if self.lstm:
-            rows = self.lstm(rows)[0]
+            rows = self.lstm(rows)
         hidden = nn.functional.dropout(as_rows(self.dense(along_time(rows))).relu(), _DROPOUT, self.training)
         return torch.log_softmax(self.output(hidden), dim=-1)
 
@@ -75,18 +101,6 @@ class PaperNetwork(Network):
         value = write_chain(graph, graph.op("Unsqueeze", frames, ints(0, 1)), self.layers)
         value = write_as_rows(graph, value, self._width)
         if self.lstm:
-            value = _write_lstm(graph, value, self.lstm)
+            value = self.lstm.write(graph, value)
         value = write_as_rows(graph, write_convolution(graph, write_along_time(graph, value), self.dense), _HIDDEN)
         return write_linear(graph, graph.op("Relu", value), self.output)
-
-
-def _write_lstm(graph: Graph, rows: str, lstm: nn.LSTM) -> str:
-    def gates(name: str) -> np.ndarray:
-        # Torch orders the gates input, forget, cell, output; ONNX has input, output, forget, cell.
-        both = np.stack([array(lstm.get_parameter(f"{name}_l0{direction}")) for direction in ("", "_reverse")])
-        return both.reshape(2, 4, _MEMORY, -1)[:, [0, 3, 1, 2]].reshape(both.shape)
-
-    weights = gates("weight_ih"), gates("weight_hh"), np.hstack([gates("bias_ih"), gates("bias_hh")])
-    batch = graph.op("Unsqueeze", rows, ints(1))
-    states = graph.op("LSTM", batch, *weights, direction="bidirectional", hidden_size=_MEMORY)
-    return graph.op("Reshape", states, ints(-1, 2 * _MEMORY))

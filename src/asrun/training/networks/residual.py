@@ -13,6 +13,7 @@ from asrun.training.networks.network import (
     as_rows,
     write_along_time,
     write_as_rows,
+    write_batch_norm,
     write_chain,
     write_convolution,
     write_linear,
@@ -37,9 +38,7 @@ class _Normalised(nn.Module):
         return normalised
 
     def write(self, graph: Graph, maps: str) -> str:
-        norm = self.norm.state_dict()
-        constants = (array(norm[name]) for name in ("weight", "bias", "running_mean", "running_var"))
-        return graph.op("BatchNormalization", write_convolution(graph, maps, self.convolution), *constants)
+        return write_batch_norm(graph, write_convolution(graph, maps, self.convolution), self.norm)
 
 
 class _Rectified(_Normalised):
