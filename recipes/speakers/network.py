@@ -19,8 +19,6 @@ class Design:
     rank: int = 80
     width: int = 256
     dropout: float = 0.15
-    foreign: float = 0.0
-    """How far the loss discounts voices of another language or corpus, which are told apart too easily."""
     margin: float = 0.25
     decay: float = 0.1
     rate: float = 2e-3

@@ -52,7 +52,7 @@ class Pupil:
         self.design, self.head, self.average = design, Head(design), Head(design).eval()
         # Plain gradient descent from zero: Adam would let the centres of rarely heard voices drift between visits.
         self.centres = torch.zeros(cast.tracts * len(cast), DIMENSIONS, requires_grad=True)
-        self._people, self._origins = len(cast), torch.tensor(cast.origins).repeat(cast.tracts)
+        self._people = len(cast)
         self._weights, self._averages = list(self.head.parameters()), list(self.average.parameters())
         matrices, others = (
             [weight for weight in self._weights if (weight.ndim == 2) == flat] for flat in (True, False)
@@ -70,7 +70,6 @@ class Pupil:
         voices = spans[:, 4] * self._people + spans[:, 3]
         evidence = ((spans[:, 2] - spans[:, 1]) / 25).clamp(0.1, 1)
         logits = SCALE * pooled(vectors, spans) @ self.centres.T
-        logits = logits - self.design.foreign * (self._origins != self._origins[voices, None])
         margins = SCALE * self.design.margin * min(4 * progress, 1) * evidence
         logits = logits.scatter_add(1, voices[:, None], -margins[:, None])
         naming = (functional.cross_entropy(logits, voices, reduction="none") * evidence).sum() / evidence.sum()

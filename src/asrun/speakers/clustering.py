@@ -84,8 +84,10 @@ class _Groups:
         # Under loud music or noise the frames agree less than is usual here, and those seconds count for less.
         clarity = np.minimum(1.1 * self._lengths / (self._seconds * self._usual_length + 1e-6), 1.2)
         steady = steadiness(self._seconds * clarity**3)
-        # Only the briefer of two gets the benefit of the doubt, or a row of brief guests would run together.
-        likeness: Floats = self._directions @ self._directions[one] * np.maximum(steady, steady[one])
+        # A brief stretch is likely a stray part of a long talker; two brief ones get less benefit of the doubt.
+        benefit = np.maximum(steady, steady[one]) / np.sqrt(np.minimum(steady, steady[one]))
+        likeness: Floats = self._directions @ self._directions[one] * benefit
+
         before, after = self._of[self._joints - 1], self._of[self._joints]
         meets = (before == one) != (after == one)
         others = (before + after - one)[meets]
