@@ -9,7 +9,7 @@ from asrun.models.store import HubModel
 def _build_parakeet(source: Path, target: Path) -> None:
     from asrun.models.parakeet.build import build_parakeet
 
-    build_parakeet(source, target)
+    build_parakeet(source, target, pruned=True)
 
 
 def _build_whisper(source: Path, target: Path) -> None:
@@ -39,7 +39,7 @@ PARAKEET = HubModel(
     licence="CC BY 4.0",
     files=("config.json", "tokenizer.json", "model.safetensors"),
     download_bytes=2_510_000_000,
-    built_bytes=690_000_000,
+    built_bytes=625_000_000,
     build=_build_parakeet,
 )
 WHISPER_TINY = _whisper("tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 154, 45, "Apache 2.0")

@@ -1,7 +1,8 @@
 """ONNX Runtime sessions, all opened one way."""
 
+from contextlib import suppress
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any
 
 import onnxruntime
@@ -33,8 +34,19 @@ class LazySession:
         self._session: onnxruntime.InferenceSession | None = None
         self._loading = Lock()
 
-    def run(self, **inputs: NDArray[Any]) -> list[Floats]:
+    def load(self) -> onnxruntime.InferenceSession:
         with self._loading:
             self._session = self._session or open_session(self._path, self._threads)
-        outputs: list[Floats] = self._session.run(None, inputs)
+        return self._session
+
+    def run(self, **inputs: NDArray[Any]) -> list[Floats]:
+        outputs: list[Floats] = self.load().run(None, inputs)
         return outputs
+
+    def load_in_background(self) -> None:
+        def load() -> None:
+            with suppress(ModelError):  # The first run raises it again, where it can be handled.
+                self.load()
+
+        if self._session is None:
+            Thread(target=load).start()

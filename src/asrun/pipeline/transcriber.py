@@ -20,6 +20,7 @@ from asrun.core.progress import Progress, unwatched
 from asrun.core.time import Timeline
 from asrun.core.transcript import Music, Transcript
 from asrun.formats.writing import relative_path
+from asrun.models.catalogue import PARAKEET
 from asrun.pipeline.assemble import find_turns, outline, script_of, with_sentences
 from asrun.pipeline.checkpoints import Checkpoints, checkpoints_for
 from asrun.pipeline.languages import SecondHearing
@@ -70,6 +71,9 @@ class Transcriber:
 
         `on_text` gets the opening of the text in parts, while the work goes on. The result has the last word.
         """
+        stages = self._stages
+        if stages.starts_with_parakeet and stages.budget.total > 1 and stages.store.has(PARAKEET):
+            stages.encoder.load_in_background()
         return self._run(source, partial(self._transcribe, on_text=on_text))
 
     def diarize(self, source: Source) -> Transcript:

@@ -12,23 +12,27 @@ from asrun.models.parakeet import layout
 from asrun.models.parakeet.conformer import conformer_layer, subsample
 from asrun.models.weights import Weights
 
+KEPT_UNITS = Path(__file__).with_name("kept_units.npz")
+"""For the published weights: which feed-forward units do any work. recipes/pruning.py finds them."""
 
-def build_parakeet(source: Path, target: Path, *, int8: bool = True) -> None:
+
+def build_parakeet(source: Path, target: Path, *, int8: bool = True, pruned: bool = False) -> None:
     config = json.loads((source / "config.json").read_bytes())
     weights = Weights(source / "model.safetensors")
     depth, width = (config["encoder_config"][key] for key in ("num_hidden_layers", "hidden_size"))
-    layers = [weights / "encoder.layers" / index for index in range(depth)]
+    kept = np.load(KEPT_UNITS)["kept"] if pruned else [(slice(None), slice(None))] * depth
+    layers = [(weights / "encoder.layers" / index, kept[index]) for index in range(depth)]
 
     with writing_graph(target / layout.LOWER_GRAPH, int8=int8) as graph:
         states = [subsample(graph, graph.input("features", "time", layout.MEL_BANDS), weights / "encoder.subsampling")]
         for layer in layers[: layout.VOICE_LAYERS]:
-            states.append(conformer_layer(graph, states[-1], layer))
+            states.append(conformer_layer(graph, states[-1], *layer))
         graph.output(layers=graph.op("Concat", *(graph.op("Unsqueeze", s, ints(0)) for s in states[1:]), axis=0))
 
     with writing_graph(target / layout.UPPER_GRAPH, int8=int8) as graph:
         state = graph.input("state", "frames", width)
         for layer in layers[layout.VOICE_LAYERS :]:
-            state = conformer_layer(graph, state, layer)
+            state = conformer_layer(graph, state, *layer)
         projector = weights / "encoder_projector"
         graph.output(encoded=graph.linear(state, projector["weight"], projector["bias"], exact=True))
 

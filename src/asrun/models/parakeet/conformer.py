@@ -1,6 +1,10 @@
 """The FastConformer encoder (Rekesh et al., 2023) as ONNX operators, on tensors of shape (frames, width)."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import numpy as np
+from numpy.typing import NDArray
 from onnx import TensorProto
 
 from asrun.core.audio import Floats
@@ -9,6 +13,8 @@ from asrun.models.parakeet.layout import MOST_FRAMES
 from asrun.models.weights import Weights
 
 _EPSILON = 1e-5
+
+Units = NDArray[np.bool] | slice
 
 
 def subsample(graph: Graph, features: str, weights: Weights) -> str:
@@ -28,24 +34,28 @@ def subsample(graph: Graph, features: str, weights: Weights) -> str:
     return graph.linear(frames, projection, weights["linear.bias"], exact=True)
 
 
-def conformer_layer(graph: Graph, state: str, weights: Weights) -> str:
+def conformer_layer(graph: Graph, state: str, weights: Weights, kept_units: Sequence[Units]) -> str:
+    """`kept_units` selects the hidden units of each of the two feed-forward blocks."""
+
     def normalised(value: str, name: str) -> str:
         scale, shift = weights[f"norm_{name}.weight"], weights[f"norm_{name}.bias"]
         return graph.op("LayerNormalization", value, scale, shift, epsilon=_EPSILON)
 
-    for block, norm, name in (
-        (_half_feed_forward, "feed_forward1", "feed_forward1"),
+    first, second = (partial(_half_feed_forward, units=units) for units in kept_units)
+    blocks: tuple[tuple[Callable[[Graph, str, Weights], str], str, str], ...] = (
+        (first, "feed_forward1", "feed_forward1"),
         (_attention, "self_att", "self_attn"),
         (_convolution, "conv", "conv"),
-        (_half_feed_forward, "feed_forward2", "feed_forward2"),
-    ):
+        (second, "feed_forward2", "feed_forward2"),
+    )
+    for block, norm, name in blocks:
         state = graph.op("Add", state, block(graph, normalised(state, norm), weights / name))
     return normalised(state, "out")
 
 
-def _half_feed_forward(graph: Graph, state: str, weights: Weights) -> str:
-    hidden = graph.silu(graph.linear(state, weights["linear1.weight"]))
-    return graph.linear(hidden, weights["linear2.weight"] * np.float32(0.5))
+def _half_feed_forward(graph: Graph, state: str, weights: Weights, units: Units) -> str:
+    hidden = graph.silu(graph.linear(state, weights["linear1.weight"][units]))
+    return graph.linear(hidden, weights["linear2.weight"][:, units] * np.float32(0.5))
 
 
 def _attention(graph: Graph, state: str, weights: Weights) -> str:

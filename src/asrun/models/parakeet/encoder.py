@@ -19,6 +19,11 @@ class Encoder:
         self._upper = LazySession(folder / layout.UPPER_GRAPH, threads)
         self._heard: WeakKeyDictionary[Audio, Floats] = WeakKeyDictionary()
 
+    def load_in_background(self) -> None:
+        """Loading takes over a second, which can pass while a recording is decoded and surveyed."""
+        self._upper.load_in_background()
+        self._lower.load_in_background()
+
     def voice_layers(self, audio: Audio) -> Floats:
         """Shape (8, 80 ms frames, 1024): the lower layers' outputs, kept for as long as `audio` lives."""
         if audio not in self._heard:
