@@ -75,7 +75,8 @@ def on_ray(
 def _start(cores: int) -> None:
     # With a token that only this batch knows, the machine's other users cannot run code through the cluster.
     os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
-    with kept_on_loopback():
+    os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  Or its workers would give way to every other program.
+    with kept_on_loopback(), patch("ray._private.node.Node.start_monitor"):  # The autoscaler only slows the start.
         _init("local", num_cpus=cores, _node_ip_address="127.0.0.1", **LOOPBACK_NODE)
 
 

@@ -6,7 +6,7 @@ from asrun.batch.ledger import Ledger
 from asrun.batch.plan import Plan
 from asrun.batch.work import Work
 
-_CORE_SECONDS_PER_SECOND = {"transcribe": 0.11, "diarize": 0.05, "segment": 0.005}
+_CORE_SECONDS_PER_SECOND = {"transcribe": 0.11, "diarize": 0.05, "segment": 0.008}
 """With the default options, on an AMD Zen 3 core."""
 _ENOUGH_SECONDS = 600
 _SPOOL_BYTES_PER_HOUR = 3 * 230e6
