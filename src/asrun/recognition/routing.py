@@ -6,7 +6,7 @@ be established beyond doubt; after that, each speaker's other speech settles the
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -71,11 +71,13 @@ class Router:
 
     def _evidence(self, identify: Identify, doubt: Doubt) -> list[tuple[float, dict[Span, Chances]]]:
         """For each speaker: the seconds that they talk, and the languages of their doubtful pieces."""
-        unsure = doubtful(self.speech, self.words, doubt)
+        # What only a closer look doubts is a piece of its own, so that foreign speech beside it cannot drown it.
+        plainly = doubtful(self.speech, self.words, FIRST_LOOK)
+        degrees = (plainly, doubtful(self.speech, self.words, doubt) - plainly)
         pieces = [
             (
                 talk.duration,
-                [piece for span in (unsure & talk).at_least(doubt.seconds) for piece in self._pieces(span)],
+                [piece for unsure in degrees for piece in self._pieces((unsure & talk).at_least(doubt.seconds))],
             )
             for talk in self._speech_by_speaker()
         ]
@@ -93,9 +95,10 @@ class Router:
             spans[turn.speaker].append(Span(start, end))
         return [Timeline(own) & self.speech for own in spans.values()]
 
-    def _pieces(self, span: Span) -> list[Span]:
-        edges = [span.start, *cut_at_pauses(span, self.pauses, _LONGEST_PIECE), span.end]
-        return [Span(start, end) for start, end in pairwise(edges)]
+    def _pieces(self, stretches: Timeline) -> Iterator[Span]:
+        for span in stretches:
+            edges = [span.start, *cut_at_pauses(span, self.pauses, _LONGEST_PIECE), span.end]
+            yield from (Span(start, end) for start, end in pairwise(edges))
 
     def _established(self, evidence: Sequence[tuple[float, Mapping[Span, Chances]]]) -> set[str]:
         """The languages of one very clear piece, or of nearly all that someone says."""

@@ -11,8 +11,9 @@ from asrun.core.transcript import Word
 from asrun.recognition.sentences import confidence, split_sentences
 from asrun.recognition.windows import Pauses
 
-_SURELY_SPEECH = 0.65
-_CLEAR_WORDS = 0.7
+_UNSURE = ((0.65, 0.7), (0.35, 0.85))
+"""Pairs of bounds, on the probability of speech and on that of the words: the lower one is, the higher the other may be."""
+_SURELY_SPEECH = _UNSURE[0][0]
 
 
 def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline:
@@ -20,7 +21,10 @@ def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline
     unclear = [
         Span(sentence[0].start, sentence[-1].end)
         for sentence in split_sentences(words)
-        if confidence(sentence) < _CLEAR_WORDS and fmean(map(sound.confidence, sentence)) < _SURELY_SPEECH
+        if any(
+            fmean(map(sound.confidence, sentence)) < spoken and confidence(sentence) < clear
+            for spoken, clear in _UNSURE
+        )
     ]
     written = Timeline(words) - Timeline(unclear)
     wordless = [span for span in speech if not written.within(span) and sound.confidence(span) < _SURELY_SPEECH]
