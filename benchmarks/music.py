@@ -1,13 +1,15 @@
-"""Speed and accuracy of naming music, and the speed of NMF. No recogniser is needed.
+"""The figures in docs/music.md: python -m benchmarks.music COMMAND
 
-python benchmarks/music.py titles PROGRAMME.mp3... --music DIR    title F1, and the time that music takes
-python benchmarks/music.py titles PROGRAMME.mp3...                the time that it takes with no library
-python benchmarks/music.py pad DIR [--tracks 1000]                add made-up tracks to a copy of a library
-python benchmarks/music.py nmf                                    against scikit-learn, to the same cost
+words NAME... [--library] [--removal METHOD]   the yardstick's figures for programmes such as bed-0 or 'bulletin-*'
+titles PROGRAMME.mp3... [--music DIR]          title F1, and the time that naming and removing music takes
+pad DIR [--tracks 1000]                        add tracks to a copy of a library
+blur DIR COPY                                  copy a library through a hall, so that it will not cancel
+nmf                                            NMF's speed against scikit-learn's, to the same cost
 """
 
 import argparse
 import json
+import tempfile
 import time
 import warnings
 from collections import Counter
@@ -27,6 +29,21 @@ from asrun.pipeline.stages import Stages
 from asrun.recognition.windows import cut_windows
 from asrun.separation.library import files_in
 from asrun.separation.nmf import divergence, factorise, random_start
+from benchmarks import yardstick
+from benchmarks.measuring import run_asrun
+
+
+def words(args: argparse.Namespace) -> None:
+    figures = []
+    for seed in args.seeds:
+        folder = yardstick.programmes(args, seed)
+        inputs = [path for name in args.names for path in sorted(folder.glob(f"{name}.mp3"))]
+        music = ["--music", args.music or folder / "library"] if args.library or args.music else []
+        with tempfile.TemporaryDirectory() as results:
+            options = ["-f", "json", "--diarizer", "none", "--removal", args.removal, *music]
+            run_asrun("transcribe", *inputs, "-o", results, *options)
+            figures.append(yardstick.score(args, folder, Path(results)))
+    yardstick.print_means(args.removal, figures)
 
 
 def titles(args: argparse.Namespace) -> None:
@@ -56,7 +73,7 @@ def titles(args: argparse.Namespace) -> None:
 
 def pad(args: argparse.Namespace) -> None:
     """The corpus's other music, transposed by steps of a quarter of a semitone: real timbres, and never a copy."""
-    sources = [load_audio(path).samples for path in files_in(args.corpus / "train" / "music")]
+    sources = [load_audio(path).samples for path in files_in(args.shared / "corpus/train/music")]
     for number in range(args.tracks - len(files_in(args.library))):
         turn, source = divmod(number, len(sources))
         speed = 2 ** ((turn + 1) // 2 * (-1) ** turn / 48)
@@ -65,10 +82,20 @@ def pad(args: argparse.Namespace) -> None:
             write(samples.astype(np.float32))
 
 
+def blur(args: argparse.Namespace) -> None:
+    from scipy.signal import fftconvolve
+
+    hall = np.random.default_rng(0).normal(size=4000) * np.exp(-np.arange(4000) / 800)
+    for path in files_in(args.library):
+        samples = fftconvolve(load_audio(path).samples, hall)
+        with write_audio(args.copy / f"{path.stem}.flac", SAMPLE_RATE, 1) as write:
+            write((samples / np.abs(samples).max()).astype(np.float32))
+
+
 def nmf(args: argparse.Namespace) -> None:
     from sklearn.decomposition import non_negative_factorization
 
-    clips = map(load_audio, files_in(args.corpus / "dev" / "speech")[:30])
+    clips = map(load_audio, files_in(args.shared / "corpus/dev/speech")[:30])
     data = np.concatenate([np.abs(spectra_at(clip, frame_times(clip.span, 1024), 1024)) for clip in clips])[:3750]
     for count in (50, 200):
         start = random_start(data, count)
@@ -78,11 +105,12 @@ def nmf(args: argparse.Namespace) -> None:
                 data, *map(np.copy, start), count, init="custom", solver="mu", beta_loss=1, max_iter=100, tol=0
             )
         theirs, goal = time.perf_counter() - began, divergence(data, np.maximum(activations @ bases, 1e-12))
-        factors, ours, iterations = start, 0.0, 0
+        factors, iterations = start, 0
         while divergence(data, factors[0] @ factors[1]) > goal:
-            began = time.perf_counter()
-            factors = factorise(data, *factors, 2)
-            ours, iterations = ours + time.perf_counter() - began, iterations + 2
+            factors, iterations = factorise(data, *factors, 1), iterations + 1
+        began = time.perf_counter()
+        factorise(data, *start, iterations)
+        ours = time.perf_counter() - began
         print(
             f"120 s, {count} bases: scikit-learn {theirs:.2f} s for 100 iterations; "
             f"asrun {ours:.2f} s for {iterations}; {theirs / ours:.1f} times as fast"
@@ -90,12 +118,17 @@ def nmf(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--corpus", type=Path, default=Path("../shared/corpus"))
+    parser = yardstick.add_arguments(argparse.ArgumentParser(description=__doc__))
     commands = parser.add_subparsers(required=True)
-    parsers = {run: commands.add_parser(run.__name__) for run in (titles, pad, nmf)}
+    parsers = {run: commands.add_parser(run.__name__) for run in (words, titles, pad, blur, nmf)}
     for run, own in parsers.items():
         own.set_defaults(run=run)
+    parsers[words].add_argument("names", nargs="+")
+    parsers[words].add_argument("--library", action="store_true", help="each seed's own")
+    parsers[words].add_argument("--music", type=Path, help="another library")
+    parsers[words].add_argument("--removal", default="auto")
+    parsers[blur].add_argument("library", type=Path)
+    parsers[blur].add_argument("copy", type=Path)
     parsers[titles].add_argument("programmes", type=Path, nargs="+")
     parsers[titles].add_argument("--music", type=Path)
     parsers[titles].add_argument("--threads", type=int)
