@@ -12,7 +12,7 @@ from asrun.recognition.sentences import confidence, split_sentences
 from asrun.recognition.windows import Pauses
 
 _UNSURE = ((0.65, 0.7), (0.35, 0.85))
-"""Pairs of bounds, on the probability of speech and on that of the words: the lower one is, the higher the other may be."""
+"""Bounds on the probability of speech and on that of the words: the lower the one, the higher the other may be."""
 _SURELY_SPEECH = _UNSURE[0][0]
 
 
