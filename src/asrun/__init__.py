@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from asrun.core.transcript import Transcript as Transcript
     from asrun.formats.result import read_result as read_result
     from asrun.formats.result import to_json as to_json
+    from asrun.pipeline.enrol import Enroller as Enroller
     from asrun.pipeline.learn_music import learn_music as learn_music
     from asrun.pipeline.separate import separate as separate
     from asrun.pipeline.transcriber import Transcriber as Transcriber
@@ -26,6 +27,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "AsrunError": "core.errors",
+    "Enroller": "pipeline.enrol",
     "Transcriber": "pipeline.transcriber",
     "Transcript": "core.transcript",
     "learn_music": "pipeline.learn_music",
