@@ -2,7 +2,7 @@
 
     python -m benchmarks.languages [--manifest ../shared/corpus/languages/speech.jsonl] [--languages de zh]
 
-Errors are of words, or of characters for Chinese, Japanese and Korean.
+Errors are of words, or of characters for Chinese, Japanese and Korean, after Whisper's normalisers.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 import jiwer
 import numpy as np
 from whisper_normalizer.basic import BasicTextNormalizer
+from whisper_normalizer.english import EnglishTextNormalizer
 
 import asrun
 from asrun.audio.recording import load_audio
@@ -21,7 +22,7 @@ from asrun.core.time import Span
 from asrun.recognition.written_language import LANGUAGES
 from benchmarks.yardstick import add_arguments
 
-normalise = BasicTextNormalizer()
+NORMALISERS = defaultdict(BasicTextNormalizer, en=EnglishTextNormalizer())
 
 
 def levelled(path: Path) -> np.ndarray:
@@ -41,6 +42,7 @@ def splice(rows: list[dict], seconds: float) -> tuple[np.ndarray, list[tuple[Spa
 
 
 def error_rate(turns: list[tuple[Span, dict]], result: asrun.Transcript, language: str) -> float:
+    normalise = NORMALISERS[language]
     said, heard = normalise(" ".join(row["text"] for _, row in turns)), normalise(result.text)
     if language in ("zh", "ja", "ko"):
         return 100 * jiwer.cer(said.replace(" ", ""), heard.replace(" ", ""))

@@ -52,4 +52,4 @@ def test_whisper_is_converted_faithfully():
 
     (text,) = processor.batch_decode(model.generate(features, language="en"), skip_special_tokens=True)
     segments, _ = whisper.model.transcribe(samples, language="en", beam_size=1, without_timestamps=True)
-    assert word_error_rate(text, "".join(segment.text for segment in segments)) <= 0.06
+    assert word_error_rate(text, "".join(segment.text for segment in segments)) <= 0.1

@@ -109,6 +109,6 @@ def test_listed_names_are_spelt_right_and_none_is_inserted(listener, corpus, tmp
 
 @pytest.mark.parametrize("others", [0, 100])
 def test_whisper_is_given_the_vocabulary(listener, tmp_path, others):
-    (tmp_path / "names.txt").write_text("\n".join(["Lanthorn", *(f"Zyx{n}" for n in range(others))]), "utf-8")
+    (tmp_path / "names.txt").write_text("\n".join(["Pebble Towne", *(f"Zyx{n}" for n in range(others))]), "utf-8")
     listening = listener.with_options(model="base", language="en", vocabulary=tmp_path / "names.txt")
-    assert "Lanthorn" in listening.transcribe(example_turns()[0].samples).text
+    assert "Pebble Towne" in listening.transcribe(example_turns()[3].samples).text

@@ -14,6 +14,8 @@ from asrun.recognition.windows import Pauses
 _UNSURE = ((0.65, 0.7), (0.35, 0.85))
 """Bounds on the probability of speech and on that of the words: the lower the one, the higher the other may be."""
 _SURELY_SPEECH = _UNSURE[0][0]
+_CLEARLY_SPEECH = 0.8
+_MOST_LETTERS_A_SECOND = 25
 
 
 def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline:
@@ -28,4 +30,16 @@ def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline
     ]
     written = Timeline(words) - Timeline(unclear)
     wordless = [span for span in speech if not written.within(span) and sound.confidence(span) < _SURELY_SPEECH]
-    return Timeline(unclear + wordless)
+    invented = [
+        span.padded(0.2)
+        for span in speech
+        if sound.confidence(span) < _CLEARLY_SPEECH
+        and _crammed([w for w in words if span.padded(0.2).covers(w.middle)])
+    ]
+    return Timeline(unclear + wordless + invented)
+
+
+def _crammed(words: Sequence[Word]) -> bool:
+    """A stock phrase that a recogniser invents comes out faster than anyone could say it."""
+    letters = sum(len(word.letters) for word in words)
+    return len(words) > 2 and letters > _MOST_LETTERS_A_SECOND * (words[-1].end - words[0].start)

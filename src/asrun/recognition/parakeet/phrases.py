@@ -6,6 +6,9 @@ advance, which keeps it in the beam, and the payment is taken back if the phrase
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import log
+
+import numpy as np
 
 from asrun.recognition.vocabulary import folded
 
@@ -13,6 +16,7 @@ _NATS_A_LETTER = 1.5
 _MOST_NATS = 9.0
 _UNPAID_LETTERS = 2
 _FIRST_PROMISE = 2.0
+_LIST_LENGTHS, _STRENGTHS = (200, 1000, 100_000), (1.4, 1.0, 0.5)
 
 
 class Phrases:
@@ -21,6 +25,11 @@ class Phrases:
         self.whole = {f" {phrase} " for phrase in phrases}
         self.beginnings = {phrase[:end] for phrase in self.whole for end in range(len(phrase) + 1)}
         self.pieces = {token: folded(piece) for token, piece in pieces.items()} if self.whole else {}
+        # False alarms grow with the number of entries, so a short list can be favoured more.
+        self.strength = float(np.interp(log(len(self.whole) + 1), np.log(_LIST_LENGTHS), _STRENGTHS))
+
+    def worth(self, partial: str) -> float:
+        return self.strength * min(max(len(partial.strip()) - _UNPAID_LETTERS, 0) * _NATS_A_LETTER, _MOST_NATS)
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class PhraseState:
 
     @property
     def reward(self) -> float:
-        return self.banked + max(_worth(self.partial) - self.paid, 0)
+        return self.banked + max(self.phrases.worth(self.partial) - self.paid, 0)
 
     @property
     def earned(self) -> float:
@@ -50,7 +59,7 @@ class PhraseState:
     def promise(self, token: int) -> float:
         """How far behind the best a token may be and still deserve a try: further, the more of a phrase it spells."""
         partial = self.then(token).partial if token in self.phrases.pieces else ""
-        return _FIRST_PROMISE + 2 * _worth(partial) if partial.strip() else 0.0
+        return _FIRST_PROMISE * self.phrases.strength**2 + 2 * self.phrases.worth(partial) if partial.strip() else 0.0
 
     def _reading(self, letters: str) -> "PhraseState":
         partial, banked, paid = self.partial, self.banked, self.paid
@@ -62,9 +71,5 @@ class PhraseState:
                 next_word = partial.find(" ", 1)
                 partial, paid = partial[next_word:] if next_word > 0 else "", 0.0
             if partial in self.phrases.whole:
-                banked, paid = banked + _worth(partial) - paid, _worth(partial)
+                banked, paid = banked + self.phrases.worth(partial) - paid, self.phrases.worth(partial)
         return PhraseState(self.phrases, partial, banked, paid)
-
-
-def _worth(partial: str) -> float:
-    return min(max(len(partial.strip()) - _UNPAID_LETTERS, 0) * _NATS_A_LETTER, _MOST_NATS)

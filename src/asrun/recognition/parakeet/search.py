@@ -18,7 +18,7 @@ from asrun.recognition.parakeet.phrases import PhraseState
 _MOST_IN_A_FRAME = 6
 _MOST_BRANCHES = 3
 _TOKENS_OF_CONTEXT = 12
-_PHRASE_BRANCHING = 9.0
+_PHRASE_BRANCHING = 13.0
 _MOST_PHRASE_BRANCHES = 24
 
 
@@ -36,7 +36,7 @@ class Beam:
     """Of hypotheses that stand at the same place among the phrases, keep only the best."""
 
 
-GREEDY = Beam(width=3, branching=0, reach=5, one_for_each_phrase=True)
+GREEDY = Beam(width=4, branching=0, reach=7, one_for_each_phrase=True)
 """Only the user's phrases make it branch."""
 OPENING = Beam(width=10, branching=3, reach=10)
 WIDE = Beam(width=6, branching=2, reach=7, token_reward=0.7)
