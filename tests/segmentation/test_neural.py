@@ -76,5 +76,5 @@ def test_a_long_source_is_read_in_bounded_ranges_and_reports_progress(segmenter)
 
     reads, reports = [], []
     segmenter.segment(Silence(), lambda task, done, total: reports.append((done, total)))
-    assert max(reads) < 140
-    assert reports == [(120, 400), (240, 400), (360, 400), (400, 400)]
+    assert max(reads) < 80
+    assert reports == [(done, 400) for done in (60, 120, 180, 240, 300, 360, 400)]

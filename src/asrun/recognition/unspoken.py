@@ -15,7 +15,7 @@ _UNSURE = ((0.65, 0.7), (0.35, 0.85))
 """Bounds on the probability of speech and on that of the words: the lower the one, the higher the other may be."""
 _SURELY_SPEECH = _UNSURE[0][0]
 _CLEARLY_SPEECH = 0.8
-_MOST_LETTERS_A_SECOND = 25
+_MOST_LETTERS_A_SECOND = 22
 
 
 def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline:
@@ -34,7 +34,7 @@ def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline
         span.padded(0.2)
         for span in speech
         if sound.confidence(span) < _CLEARLY_SPEECH
-        and _crammed([w for w in words if span.padded(0.2).covers(w.middle)])
+        and _crammed([w for w in words if written.within(span.padded(0.2)).covers(w.middle)])
     ]
     return Timeline(unclear + wordless + invented)
 
