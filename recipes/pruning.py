@@ -8,7 +8,6 @@ and noise. Each layer loses its least units up to a small share of its energy, b
 """
 
 import argparse
-import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,16 +26,12 @@ from asrun.models.parakeet.build import KEPT_UNITS, build_parakeet
 from asrun.models.parakeet.features import log_mel_features
 from asrun.models.runtime import open_session
 from asrun.models.weights import Weights
+from recipes.common.bank import read_manifests
 
 SHARE_LOST = 2e-4
 STRONG_PEAK = 0.01
 """Of the energy of the layer's output in an average frame."""
 UNITS_IN_A_BLOCK = 16
-
-
-def rows_of(manifests: list[Path]) -> list[dict]:
-    lines = ((path, line) for path in manifests for line in path.read_text(encoding="utf-8").splitlines())
-    return [(row := json.loads(line)) | {"path": path.parent / row["audio"]} for path, line in lines]
 
 
 def windows(speech: list[dict], backgrounds: list[dict], count: int) -> Iterator[np.ndarray]:
@@ -102,7 +97,8 @@ def main() -> None:
     args = parser.parse_args()
 
     source = Path(snapshot_download(PARAKEET.repository, revision=PARAKEET.revision))
-    means, peaks = activity(source, windows(rows_of(args.speech), rows_of(args.backgrounds), args.windows))
+    sounds = windows(read_manifests(args.speech), read_manifests(args.backgrounds), args.windows)
+    means, peaks = activity(source, sounds)
     layers, kept = Weights(source / "model.safetensors", "encoder.layers."), []
     for index, (mean, peak) in enumerate(zip(means, peaks, strict=True)):
         reach = np.square(layers[f"{index // 2}.feed_forward{index % 2 + 1}.linear2.weight"]).sum(axis=0)
