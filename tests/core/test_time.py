@@ -30,3 +30,12 @@ def test_a_timeline_holds_what_it_was_given(given_spans, bounds):
 @pytest.mark.parametrize(("bridging", "count"), [(0.9, 2), (1.0, 1)])
 def test_bridging_joins_near_spans(bridging, count):
     assert len(Timeline([Span(2, 3), Span(0, 1)], bridging=bridging)) == count
+
+
+@given(st.floats(0, 1e5), st.floats(0, 500), st.floats(0.25, 200))
+def test_a_split_covers_the_span_in_the_fewest_parts(start, length, longest):
+    span = Span(start, start + length)
+    parts = span.split(longest)
+    assert [span.start, *(part.end for part in parts)] == [*(part.start for part in parts), span.end]
+    assert max(part.duration for part in parts) <= longest + 1e-6
+    assert len(parts) == 1 or span.duration / (len(parts) - 1) > longest - 1e-6

@@ -69,7 +69,7 @@ def low_voices(audio):
     levels = np.std(low[: len(low) // 1600 * 1600].reshape(-1, 1600), axis=1)
     tenths = np.flatnonzero(levels > 0.012).tolist()
     tenths = tenths if np.std(levels) > 0.006 else []  # Steady noise is no voice.
-    return Timeline((Span(tenth / 10, tenth / 10 + 0.1) for tenth in tenths), bridging=0.8)
+    return Timeline((Span(tenth / 10, tenth / 10 + 0.1) for tenth in tenths), bridging=0.8).shifted(audio.start)
 
 
 class Desk:

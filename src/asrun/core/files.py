@@ -1,11 +1,17 @@
-"""Writing that leaves either the whole file or no file."""
+"""Where asrun keeps its own files, and writing that leaves either the whole file or no file."""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
+
 from asrun.core.errors import OutputError
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("asrun", appauthor=False)
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
+from math import ceil
 from operator import attrgetter
 from typing import TypeVar
 
@@ -30,6 +31,15 @@ class Span:
 
     def padded(self, seconds: float) -> "Span":
         return Span(self.start - seconds, self.end + seconds)
+
+    def shifted(self, seconds: float) -> "Span":
+        return Span(self.start + seconds, self.end + seconds)
+
+    def split(self, longest: float) -> list["Span"]:
+        """The fewest equal parts of at most `longest` seconds."""
+        count = max(ceil(self.duration / longest), 1)
+        edges = [self.start + index * (self.duration / count) for index in range(count)]
+        return list(starmap(Span, pairwise([*edges, self.end])))
 
     def within(self, bounds: "Span") -> "Span":
         """This span moved inside `bounds` by clipping each edge."""
@@ -93,6 +103,13 @@ class Timeline:
 
     def padded(self, seconds: float) -> "Timeline":
         return Timeline(span.padded(seconds) for span in self)
+
+    def shifted(self, seconds: float) -> "Timeline":
+        return Timeline(span.shifted(seconds) for span in self)
+
+    def split(self, longest: float) -> list[Span]:
+        """Each span in the fewest equal parts of at most `longest` seconds."""
+        return [part for span in self for part in span.split(longest)]
 
     def at_least(self, seconds: float) -> "Timeline":
         """Only the spans that last this long."""

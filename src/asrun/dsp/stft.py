@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from asrun.core.audio import SAMPLE_RATE, AudioSource, Floats, to_samples
 from asrun.core.time import Span
+from asrun.dsp.moments import Times
 
 Spectra = NDArray[np.complex64]
-Times = NDArray[np.floating]
 
 
 @cache

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn
+from asrun.dsp.moments import inside
 from asrun.metrics.rate import Rate
 
 
@@ -47,7 +48,7 @@ def score_diarization(
     edges = np.unique([edge for span in (*reference, *found, *unscored) for edge in (span.start, span.end)])
     true, heard = _talking(reference, edges), _talking(found, edges)
     true_count, heard_count = true.sum(axis=0), heard.sum(axis=0)
-    seconds = np.diff(edges) * ~_covered(unscored, edges)
+    seconds = np.diff(edges) * ~inside(edges[:-1], unscored.spans)
     if skip_overlap:
         seconds *= true_count < 2
     together = np.array([heard[:, row] @ seconds[row] for row in true]).reshape(len(true), len(heard))
@@ -65,14 +66,8 @@ def _talking(turns: Sequence[Turn], edges: NDArray[np.float64]) -> NDArray[np.bo
     by_speaker = defaultdict(list)
     for turn in turns:
         by_speaker[turn.speaker].append(turn)
-    rows = [_covered(Timeline(own), edges) for own in by_speaker.values()]
+    rows = [inside(edges[:-1], Timeline(own).spans) for own in by_speaker.values()]
     return np.array(rows, dtype=bool).reshape(len(rows), len(edges[1:]))
-
-
-def _covered(timeline: Timeline, edges: NDArray[np.float64]) -> NDArray[np.bool_]:
-    bounds = [edge for span in timeline for edge in (span.start, span.end)]
-    inside: NDArray[np.bool_] = np.searchsorted(bounds, edges[:-1], side="right") % 2 == 1
-    return inside
 
 
 def score_changes(reference: Sequence[Turn], found: Sequence[Turn], *, tolerance: float) -> ChangeScore:

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from asrun.core.errors import ModelError
+from asrun.core.files import cache_folder
 
 _log = logging.getLogger(__name__)
 
@@ -31,10 +30,6 @@ class HubModel:
     built_bytes: int
     build: Callable[[Path, Path], None]
     """Reads the downloaded folder and fills the built one."""
-
-
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("asrun", appauthor=False)
 
 
 def gigabytes(size: float) -> str:

@@ -17,10 +17,9 @@ from filelock import FileLock, Timeout
 from asrun import __version__
 from asrun.core.audio import Audio, Floats
 from asrun.core.errors import OutputError
-from asrun.core.files import atomically
+from asrun.core.files import atomically, cache_folder
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
-from asrun.models.store import cache_folder
 from asrun.recognition.recogniser import Reading, Recogniser
 
 _KEPT_SECONDS = 7 * 24 * 3600

@@ -56,12 +56,8 @@ def learn_music(
     with closing(Spool()) as spool, threadpool_limits(1, "blas"):
         reel = Reel(spool)
         errors = _gather(paths, reel, stages, progress)
-        pieces = reel.recurring(
-            _library(folder, stages, progress),
-            lambda audio: stages.segmenter.segment(audio).speech,
-            stages.budget.total,
-            progress,
-        )
+        library = _library(folder, stages, progress)
+        pieces = reel.recurring(library, stages.networks.find_speech, stages.budget.total, progress)
         tracks = [LearntTrack(_save(piece.audio, folder), paths[piece.episode], piece.audio.span) for piece in pieces]
     return Learnt(tuple(tracks), tuple(errors))
 

@@ -4,6 +4,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from asrun.core.audio import AudioSource
+from asrun.core.time import Timeline
 from asrun.models.catalogue import PARAKEET
 from asrun.models.parakeet.encoder import Encoder
 from asrun.models.store import ModelStore
@@ -24,6 +26,9 @@ class Networks:
     @cached_property
     def segmenter(self) -> Segmenter:
         return NeuralSegmenter(self.budget.total)
+
+    def find_speech(self, audio: AudioSource) -> Timeline:
+        return self.segmenter.segment(audio).speech
 
     @cached_property
     def encoder(self) -> Encoder:

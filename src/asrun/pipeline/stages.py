@@ -59,10 +59,7 @@ class Stages:
     def remover(self) -> MusicRemover:
         if self._sharing and self._sharing.options.separation == self.options.separation:
             return self._sharing.remover
-        segmenter = self.segmenter
-        return MusicRemover(
-            self.options.separation, self.budget.total, lambda audio: segmenter.segment(audio).speech, self._progress
-        )
+        return MusicRemover(self.options.separation, self.budget.total, self.networks.find_speech, self._progress)
 
     @cached_property
     def recogniser(self) -> Recogniser:

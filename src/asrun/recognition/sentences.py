@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from asrun.core.text import CLOSERS, ends_sentence
 from asrun.core.transcript import Word
 
-_FULL_STOPS = tuple(".?!…。？！؟।۔")
-_CLOSERS = "\"'”’»)」』）"
 _TITLES = re.compile("mrs?|ms|dra?|prof|st|mt|sen|rep|gov|gen|lt|col|sgt|rev|vs|sra?|mme|hr|fr|nr|doç")
 _LONGEST_PAUSE = 2.0
 _LONGEST_SENTENCE = 30.0
@@ -20,16 +19,16 @@ def confidence(words: Sequence[Word]) -> float:
 def split_sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     first = 0
     for index, word in enumerate(words, 1):
-        if index == len(words) or _ends_sentence(word, words[index]):
+        if index == len(words) or _breaks_between(word, words[index]):
             yield from _shortened(words[first:index])
             first = index
 
 
-def _ends_sentence(word: Word, following: Word) -> bool:
+def _breaks_between(word: Word, following: Word) -> bool:
     if following.start - word.end > _LONGEST_PAUSE:
         return True
-    text = word.word.strip().rstrip(_CLOSERS)
-    if not text.endswith(_FULL_STOPS) or following.word.strip()[:1].islower():
+    text = word.word.strip().rstrip(CLOSERS)
+    if not ends_sentence(text) or following.word.strip()[:1].islower():
         return False
     initial = len(text) == 2 and text[0].isupper() and text != "I." and following.start - word.end < 0.4
     return not (text.endswith(".") and (initial or _TITLES.fullmatch(word.letters)))

@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from asrun.core.audio import SAMPLE_RATE, Audio
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Timeline
 from asrun.core.transcript import Word
 
 
@@ -21,7 +21,7 @@ class Splice:
     def onto(self, timeline: Timeline) -> Timeline:
         """A timeline of the recording, in the splice's time."""
         return Timeline(
-            Span(span.start - part.start + start, span.end - part.start + start)
+            span.shifted(start - part.start)
             for part, start in zip(self._parts, self._starts, strict=True)
             for span in timeline.within(part.span)
         )

@@ -11,11 +11,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from asrun.core.errors import InputError, OutputError
+from asrun.core.files import cache_folder
 from asrun.core.progress import Progress, unwatched
 from asrun.core.transcript import Transcript
 from asrun.formats.clock import milliseconds, time_of_day
 from asrun.formats.words import one_line, single_words
-from asrun.models.store import cache_folder
 from asrun.search.terms import SIGNS, terms
 
 _log = logging.getLogger(__name__)

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from asrun.formats.subtitles.script import HANGUL, UNSPACED
+from asrun.core.text import HANGUL
+from asrun.formats.subtitles.script import UNSPACED
 
 SIGNS = "#$%&+=@"
 """With other scripts' symbols, these are terms of their own, so that C++ is not C."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
 from asrun.core.audio import SAMPLE_RATE, AudioSource, Floats
 from asrun.core.time import Span, Timeline
-from asrun.dsp.stft import Spectra, Times, frame_times, phasors, spectra_at
+from asrun.dsp.moments import Times
+from asrun.dsp.stft import Spectra, frame_times, phasors, spectra_at
 
 FRAME = 1024
 STEP = FRAME / 2 / SAMPLE_RATE
@@ -54,16 +54,6 @@ class Repeat:
 
     heard: Timeline
     clock: Clock
-
-
-def shifted(timeline: Timeline, seconds: float) -> Timeline:
-    return Timeline(Span(span.start + seconds, span.end + seconds) for span in timeline)
-
-
-def inside(times: Times, timeline: Timeline) -> NDArray[np.bool_]:
-    edges = [edge for span in timeline for edge in (span.start, span.end)]
-    within: NDArray[np.bool_] = np.searchsorted(edges, times, side="right") % 2 == 1
-    return within
 
 
 def busiest(times: Times) -> Span:

@@ -6,7 +6,6 @@ from asrun.audio.recording import open_recording
 from asrun.core.audio import Audio, Floats
 from asrun.core.errors import InputError
 from asrun.core.time import Span
-from asrun.separation.landmarks import split
 from asrun.separation.library import files_in, report_skipped
 from asrun.separation.masking import train
 
@@ -36,5 +35,5 @@ def learn_dictionary(path: Path) -> Floats:
 def _sample(file: Path, seconds: float) -> list[Audio]:
     with open_recording(file) as recording:
         feed = recording.feeds[0]
-        parts = split(feed.span, _CLIP_SECONDS * max(feed.span.duration / seconds, 1))
+        parts = feed.span.split(_CLIP_SECONDS * max(feed.span.duration / seconds, 1))
         return [feed.read(Span(part.start, part.start + _CLIP_SECONDS).within(part)) for part in parts]

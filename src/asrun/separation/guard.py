@@ -7,8 +7,7 @@ import numpy as np
 from asrun.core.audio import Audio, AudioSource
 from asrun.core.time import Timeline
 from asrun.dsp.stft import frame_times, istft, power, spectra_at
-from asrun.separation.alignment import FRAME, shifted
-from asrun.separation.landmarks import split
+from asrun.separation.alignment import FRAME
 from asrun.separation.policy import music_below_speech
 
 FindSpeech = Callable[[AudioSource], Timeline]
@@ -21,7 +20,7 @@ _VEIL = 10 ** (-9 / 20)
 
 def words_in_track(find_speech: FindSpeech, mixture: Audio, track: Audio, cancelled: Audio | None) -> Timeline:
     """Where a library track speaks, unless a live voice lies on top, as over a song: only one can be transcribed."""
-    recorded = _speech_in(find_speech, track).padded(_MARGIN_SECONDS)
+    recorded = find_speech(track).padded(_MARGIN_SECONDS)
     return recorded - _live(find_speech, recorded, mixture, cancelled) if recorded and cancelled else recorded
 
 
@@ -30,25 +29,21 @@ def words_in_repeats(find_speech: FindSpeech, mixture: Audio, common: Audio, spe
 
     A trace of the live voice leaks into `common`. Noise hides such a trace, but not a voice that really recurs.
     """
-    recorded = _speech_in(find_speech, common).padded(_MARGIN_SECONDS)
+    recorded = find_speech(common).padded(_MARGIN_SECONDS)
     speech = speech.within(mixture.span)
     live = _live(find_speech, recorded | speech, mixture, common)
     lost = (speech - live.padded(_PAUSE_SECONDS / 2)).at_least(_PAUSE_SECONDS).padded(_PAUSE_SECONDS)
     if recorded & live:
         veiled = Audio(common.samples + _VEIL * _noise_like(mixture), common.start)
-        recorded = (recorded - live.padded(_PAUSE_SECONDS)) | _speech_in(find_speech, veiled).padded(_MARGIN_SECONDS)
+        recorded = (recorded - live.padded(_PAUSE_SECONDS)) | find_speech(veiled).padded(_MARGIN_SECONDS)
     return recorded | lost
 
 
 def _live(find_speech: FindSpeech, among: Timeline, mixture: Audio, cancelled: Audio) -> Timeline:
     """Where a voice is left once `cancelled` is gone."""
-    left = _speech_in(find_speech, Audio(mixture.samples - cancelled.samples, mixture.start))
-    parts = (part for span in (among & left).at_least(0.3) for part in split(span, 1.5))
+    left = find_speech(Audio(mixture.samples - cancelled.samples, mixture.start))
+    parts = (among & left).at_least(0.3).split(1.5)
     return Timeline(part for part in parts if music_below_speech(mixture, cancelled, Timeline([part])) > _LIVE_VOICE)
-
-
-def _speech_in(find_speech: FindSpeech, audio: Audio) -> Timeline:
-    return shifted(find_speech(Audio(audio.samples)), audio.start)
 
 
 def _noise_like(audio: Audio) -> np.ndarray:

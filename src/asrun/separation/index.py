@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asrun.dsp.stft import Times
+from asrun.dsp.moments import Times
 from asrun.separation.landmarks import STEP, Integers, Landmarks, expand, frames_of
 
 # An entry is one integer: the hash, then the source's number, then the frame.

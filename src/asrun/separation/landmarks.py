@@ -4,7 +4,6 @@ After Wang (2003), "An industrial-strength audio search algorithm". The frames a
 a held note then stands out of speech, whose pitch keeps moving.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,14 +47,8 @@ def frames_of(peaks: Integers) -> Integers:
 
 def find_landmarks(audio: AudioSource, span: Span, *, dense: bool) -> Landmarks:
     """The landmarks that start inside `span`, on a grid of frames that is fixed to the recording."""
-    blocks = [_block_landmarks(audio, block, _DENSE if dense else _SPARSE) for block in split(span, _BLOCK_SECONDS)]
+    blocks = [_block_landmarks(audio, block, _DENSE if dense else _SPARSE) for block in span.split(_BLOCK_SECONDS)]
     return Landmarks(np.concatenate([b.hashes for b in blocks]), np.concatenate([b.peaks for b in blocks]))
-
-
-def split(span: Span, longest: float) -> Iterator[Span]:
-    """`span` in the fewest equal parts of at most `longest` seconds."""
-    edges = np.linspace(span.start, span.end, max(1, int(np.ceil(span.duration / longest))) + 1).tolist()
-    return map(Span, edges[:-1], edges[1:])
 
 
 def _block_landmarks(audio: AudioSource, span: Span, reach: tuple[int, int]) -> Landmarks:

@@ -14,9 +14,8 @@ from asrun.audio.container import probe
 from asrun.audio.recording import load_audio
 from asrun.core.audio import Audio
 from asrun.core.errors import InputError
-from asrun.core.files import atomically
+from asrun.core.files import atomically, cache_folder
 from asrun.core.progress import Progress, unwatched
-from asrun.models.store import cache_folder
 from asrun.separation.index import MAX_SOURCES, Candidate, build_index, entries_of, look_up
 from asrun.separation.landmarks import Integers, Landmarks, find_landmarks
 

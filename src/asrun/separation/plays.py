@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from asrun.core.audio import AudioSource, Floats
 from asrun.core.progress import Progress, unwatched
 from asrun.core.time import Span, Timeline
-from asrun.dsp.stft import Times, spectra_at
+from asrun.dsp.moments import Times, inside
+from asrun.dsp.stft import spectra_at
 from asrun.separation.alignment import (
     CLOCK_DRIFT,
     FRAME,
@@ -20,12 +21,11 @@ from asrun.separation.alignment import (
     Clock,
     busiest,
     follow,
-    inside,
     lock,
     stretches,
 )
 from asrun.separation.index import Candidate
-from asrun.separation.landmarks import Landmarks, find_landmarks, split
+from asrun.separation.landmarks import Landmarks, find_landmarks
 
 _PART_SECONDS = 120.0  # Parts are searched independently, so that the result does not depend on the threads.
 _BLOCK_SECONDS = 20.0
@@ -63,7 +63,7 @@ class Play:
 
 def find_plays(audio: AudioSource, tracks: Tracks, threads: int = 1, progress: Progress = unwatched) -> list[Play]:
     """The plays in order of their starts. Two overlap only where two different sounds were on air together."""
-    parts, plays = list(split(audio.span, _PART_SECONDS)), []
+    parts, plays = audio.span.split(_PART_SECONDS), []
     pool = ThreadPoolExecutor(threads)
     try:
         for part, found in zip(parts, pool.map(lambda part: _plays_in(audio, tracks, part), parts), strict=True):
@@ -76,7 +76,7 @@ def find_plays(audio: AudioSource, tracks: Tracks, threads: int = 1, progress: P
 
 def _plays_in(audio: AudioSource, tracks: Tracks, part: Span) -> list[Play]:
     plays: list[Play] = []
-    for block in split(part, _BLOCK_SECONDS):
+    for block in part.split(_BLOCK_SECONDS):
         candidates = tracks.look_up(find_landmarks(audio, block, dense=True))
         plays += _search(audio, tracks, candidates, plays, part.padded(_BLOCK_SECONDS).within(audio.span))
     return plays
@@ -109,7 +109,7 @@ def _explained(candidate: Candidate, plays: list[Play]) -> NDArray[np.bool_]:
     explained = np.zeros(len(times), bool)
     for play in plays:
         if play.track == candidate.source and abs(play.clock_near(times[0]).lead_at(times[0]) - candidate.lead) < 0.15:
-            explained |= inside(times, play.heard.padded(0.3))
+            explained |= inside(times, play.heard.padded(0.3).spans)
     return explained
 
 
@@ -183,8 +183,7 @@ def _same_sound(one: Play, other: Play, contested: Timeline, tracks: Tracks) -> 
     longest = max(contested, key=lambda span: span.duration)
     span = Span(longest.middle, longest.middle).padded(2.0).within(longest)
     lead, other_lead = (play.clock_near(span.middle).lead_at(span.middle) for play in (one, other))
-    in_track = Span(span.start + lead, span.end + lead)
-    return lock(tracks.audio(one.track), tracks.audio(other.track), in_track, other_lead - lead) is not None
+    return lock(tracks.audio(one.track), tracks.audio(other.track), span.shifted(lead), other_lead - lead) is not None
 
 
 def _won(challenger: Play, holder: Play, contested: Timeline) -> Timeline:

@@ -8,10 +8,11 @@ import numpy as np
 
 from asrun.core.audio import AudioSource
 from asrun.core.time import Span, Timeline
+from asrun.dsp.moments import inside
 from asrun.dsp.stft import frame_times, spectra_at
-from asrun.separation.alignment import FRAME, HEARD, Repeat, busiest, follow, inside, lock, shifted, stretches
+from asrun.separation.alignment import FRAME, HEARD, Repeat, busiest, follow, lock, stretches
 from asrun.separation.index import build_index, entries_of, look_up
-from asrun.separation.landmarks import Integers, find_landmarks, split
+from asrun.separation.landmarks import Integers, find_landmarks
 
 _CHAPTER_SECONDS = 3600.0  # Of music. Only one chapter is searched, so time stays linear and memory flat.
 _MIN_VOTES = 8
@@ -40,7 +41,7 @@ class Recurrences:
         for candidate in look_up(table, find_landmarks(self._audio, span, dense=True), _MIN_VOTES):
             wanted = candidate.times[np.interp(candidate.times, times, depth) < _MAX_DEPTH]
             allowed = Timeline([span]) if among is None else _earlier(among, span, candidate.lead)
-            wanted = wanted[inside(wanted, allowed)]
+            wanted = wanted[inside(wanted, allowed.spans)]
             if abs(candidate.lead) < _MIN_LEAD or len(wanted) < _MIN_VOTES:
                 continue
             if clock := lock(self._audio, self._audio, busiest(wanted), candidate.lead):
@@ -48,7 +49,7 @@ class Recurrences:
                 clock, evidence = follow(heard[near], self._audio, times[near], clock)
                 if found := stretches(times[near], evidence - HEARD) & allowed:
                     repeats.append(Repeat(found, clock))
-                    depth += inside(times, found)
+                    depth += inside(times, found.spans)
             elif (misses := misses + 1) == _MAX_MISSES:
                 break
         return repeats
@@ -60,7 +61,7 @@ class Recurrences:
 
 def _earlier(among: Timeline, span: Span, lead: float) -> Timeline:
     """The parts of `span` that fall in `among` when moved on by `lead`."""
-    return shifted(among.within(Span(span.start + lead, span.end + lead)), -lead)
+    return among.within(span.shifted(lead)).shifted(-lead)
 
 
 def _chapters(music: Timeline, longest: float) -> list[Timeline]:
@@ -68,7 +69,7 @@ def _chapters(music: Timeline, longest: float) -> list[Timeline]:
     share = music.duration / max(np.ceil(music.duration / longest), 1)
     chapters: dict[int, list[Span]] = {}
     elapsed = 0.0
-    for part in (part for span in music for part in split(span, 60.0)):
+    for part in music.split(60.0):
         chapters.setdefault(int(elapsed / share), []).append(part)
         elapsed += part.duration
     return [Timeline(parts) for parts in chapters.values()]

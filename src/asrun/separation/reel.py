@@ -1,7 +1,7 @@
 """Gathering the music that many episodes play on its own, and picking out one copy of each piece that recurs."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,9 @@ from asrun.audio.spool import Spool
 from asrun.core.audio import Audio, AudioSource, to_samples
 from asrun.core.progress import Progress
 from asrun.core.time import Span, Timeline
-from asrun.separation.alignment import Repeat, shifted
+from asrun.separation.alignment import Repeat
 from asrun.separation.cancel import estimate_from_track
-from asrun.separation.landmarks import split
+from asrun.separation.guard import FindSpeech
 from asrun.separation.library import MAX_TRACK_SECONDS, Library
 from asrun.separation.plays import find_plays
 from asrun.separation.recurrence import Recurrences
@@ -58,7 +58,7 @@ class Reel:
         alone = (music - speech.padded(_SPEECH_MARGIN)).at_least(_SHORTEST_SECONDS)
         for play in Timeline(music, bridging=_SAME_PLAY_SECONDS):
             self._plays += 1
-            for span in (part for whole in alone.within(play) for part in split(whole, MAX_TRACK_SECONDS / 6)):
+            for span in alone.within(play).split(MAX_TRACK_SECONDS / 6):
                 sound = audio.read(span)
                 self._spool.write(to_samples(self._end), sound.samples)
                 end = self._end + sound.span.duration
@@ -66,7 +66,7 @@ class Reel:
                 self._end = math.ceil(end + _GAP_SECONDS)
 
     def recurring(
-        self, library: Library | None, find_speech: Callable[[AudioSource], Timeline], threads: int, progress: Progress
+        self, library: Library | None, find_speech: FindSpeech, threads: int, progress: Progress
     ) -> Iterator[Piece]:
         """Each piece once, longest first, but for those that the library already has."""
         if not self._stretches:
@@ -81,7 +81,7 @@ class Reel:
             if new := old.gaps(stretch).at_least(shortest):
                 others = whole - Timeline(other for other in self._stretches if other.play == stretch.play)
                 identical = [span for found in _repeats(recurrences, stretch, others) for span in _same(reel, found)]
-                spoken = shifted(find_speech(Audio(reel.read(stretch).samples)), stretch.start).padded(_SPEECH_MARGIN)
+                spoken = find_speech(reel.read(stretch)).padded(_SPEECH_MARGIN)
                 for span in ((Timeline(identical, bridging=0.01) & new) - spoken).at_least(shortest):
                     kept |= Timeline([span])
                     start = stretch.origin + span.start - stretch.start
@@ -90,7 +90,7 @@ class Reel:
 
 
 def _repeats(recurrences: Recurrences, stretch: Span, among: Timeline) -> list[Repeat]:
-    return [repeat for block in split(stretch, _BLOCK_SECONDS) if among for repeat in recurrences.find(block, among)]
+    return [repeat for block in stretch.split(_BLOCK_SECONDS) if among for repeat in recurrences.find(block, among)]
 
 
 def _heard(repeats: list[Repeat]) -> Timeline:
@@ -103,7 +103,7 @@ def _same(reel: AudioSource, repeat: Repeat) -> Iterator[Span]:
         sound = reel.read(span)
         rest = Audio(sound.samples - estimate_from_track(sound, reel, repeat.clock).samples, sound.start)
         rests = 0.1 * np.mean(np.square(sound.samples))  # The music's own silences count as the same.
-        for part in split(sound.span, _CHECK_SECONDS):
+        for part in sound.span.split(_CHECK_SECONDS):
             left, heard = (np.mean(np.square(audio.read(part).samples)) for audio in (rest, sound))
             if left <= _IDENTICAL * max(heard, rests):
                 yield part

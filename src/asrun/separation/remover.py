@@ -1,11 +1,10 @@
 """Naming the music in a recording, and planning its removal from under the speech."""
 
-from collections.abc import Callable
-
 from asrun.core.audio import AudioSource
 from asrun.core.progress import Progress, unwatched
 from asrun.core.time import Timeline
 from asrun.separation.dictionaries import learn_dictionary
+from asrun.separation.guard import FindSpeech
 from asrun.separation.library import Library
 from asrun.separation.options import RemovalOptions
 from asrun.separation.plan import Plan
@@ -25,7 +24,7 @@ class MusicRemover:
         self,
         options: RemovalOptions,
         threads: int,
-        find_speech: Callable[[AudioSource], Timeline],
+        find_speech: FindSpeech,
         progress: Progress = unwatched,
     ) -> None:
         self._threads = threads

@@ -13,7 +13,6 @@ from asrun.core.transcript import Removal
 from asrun.dsp.stft import frame_times, istft, spectra_at
 from asrun.separation import cancel, masking, policy
 from asrun.separation.alignment import Clock, Repeat
-from asrun.separation.landmarks import split
 from asrun.separation.native import Native, load_native, to_channels
 from asrun.separation.plan import CONTEXT_SECONDS, Plan
 from asrun.separation.steps import Step, gate, subtract
@@ -37,7 +36,7 @@ def split_stems(plan: Plan, native: Native) -> Iterator[Stems]:
     """Music on its own goes whole to the music; whatever is neither speech nor music stays with the speech."""
     replay = _Replay(plan, native)
     alone = Timeline(plan.music).padded(0.1) - plan.speech.padded(_SPEECH_MARGIN)
-    for window in split(native.components[0].span, _WINDOW_SECONDS * native.slowing):
+    for window in native.components[0].span.split(_WINDOW_SECONDS * native.slowing):
         span = _scaled(window, 1 / native.slowing)
         steps = plan.steps(span, policy.WHEREVER_POSSIBLE)
         sounds = [component.read(window) for component in native.components]

@@ -7,12 +7,11 @@ from typing import Literal
 import numpy as np
 
 from asrun.core.audio import Audio, AudioSource, Floats, to_samples
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Timeline
 from asrun.dsp.stft import frame_times, spectra_at
 from asrun.separation import alignment, cancel, masking, policy
 from asrun.separation.alignment import Clock, Repeat
 from asrun.separation.guard import FindSpeech, words_in_repeats, words_in_track
-from asrun.separation.landmarks import split
 from asrun.separation.library import Library
 from asrun.separation.options import Method
 from asrun.separation.plays import Play
@@ -77,7 +76,7 @@ class Estimator:
     def for_play(self, mixture: Audio, play: Play, track: AudioSource, limits: Limits) -> Step | None:
         span, clock = mixture.span, play.clock_near(mixture.span.middle)
         lead, where = clock.lead_at(span.middle), Timeline([span])
-        original = track.read(Span(span.start + lead, span.end + lead))
+        original = track.read(span.shifted(lead))
         step = None
         if self._resources.method == "nmf":
             bases = masking.train([original], _TRACK_BASES)
@@ -108,7 +107,7 @@ class Estimator:
         if step := self._from_clean_repeat(mixture, repeats, where):
             return self._checked(step, mixture, limits.track, step.music)
         predicted, music = cancel.estimate_from_repeats(mixture, self._audio, repeats)
-        parts = (part for span in where for part in split(span, _JUDGED_SECONDS))
+        parts = where.split(_JUDGED_SECONDS)
         where = Timeline(p for p in parts if cancel.leftover(mixture.read(p), predicted.read(p)) < limits.leftover)
         return self._checked(Step("cancel", music, where, repeats=repeats), mixture, limits.repeats, predicted)
 
@@ -116,8 +115,8 @@ class Estimator:
         """A jingle that is also heard on its own is as good as a track in the library."""
         spoken = where & self._speech
         for repeat in repeats:
-            alone = alignment.shifted(repeat.heard, repeat.clock.lead) & self._music_alone
-            if (alignment.shifted(alone, -repeat.clock.lead) & spoken).duration > 0.9 * spoken.duration:
+            alone = repeat.heard.shifted(repeat.clock.lead) & self._music_alone
+            if (alone.shifted(-repeat.clock.lead) & spoken).duration > 0.9 * spoken.duration:
                 music = cancel.estimate_from_track(mixture, self._audio, repeat.clock)
                 if cancel.leftover(mixture, music) < policy.IDENTICAL:
                     return Step("cancel", music, repeat.heard, clock=repeat.clock)

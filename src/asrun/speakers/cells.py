@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from asrun.core.audio import Floats
+from asrun.core.text import ends_sentence
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
+from asrun.dsp.moments import Times, inside
 from asrun.models.parakeet.layout import FRAME_SECONDS
 from asrun.speakers.embedder import CHANGE, SOLO, VOICE
 
-Times = NDArray[np.float64]
-
 _STEP = 0.16
-_SENTENCE_ENDS = tuple(".?!…。？！")
 # A change costs what this many frames of a wholly different voice would gain.
 _COST, _COST_PER_LOG_ODDS, _LEAST_COST = 0.4, 0.18, 0.1
 _SENTENCE_LOG_ODDS = 1.5
@@ -69,14 +67,7 @@ def _cells(span: Span, origin: float, frames: Floats, speech: Timeline, words: S
     change = np.pad(frames[:, CHANGE], (1, 2), mode="edge")
     log_odds = np.max([change[places[:-1] + shift] for shift in range(3)], axis=0)
     if words:
-        finished = np.array([True, *(word.word.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS) for word in words)])
+        finished = np.array([True, *(ends_sentence(word.word) for word in words)])
         spoken = np.searchsorted([word.start for word in words], edges[:-1])
         log_odds += np.where(finished[spoken], _SENTENCE_LOG_ODDS, -_SENTENCE_LOG_ODDS)
     return Cells(edges, sums[:, VOICE], sums[:, SOLO] * FRAME_SECONDS, log_odds)
-
-
-def inside(moments: Times, spans: Sequence[Span]) -> NDArray[np.bool_]:
-    """Which moments lie in one of the spans, these being in order of time."""
-    ends = np.array([-np.inf, *(span.end for span in spans)])
-    within: NDArray[np.bool_] = moments < ends[np.searchsorted([span.start for span in spans], moments, "right")]
-    return within

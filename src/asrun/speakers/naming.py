@@ -1,8 +1,6 @@
 """Which of the voices in a recording belong to people who are enrolled."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from math import ceil
 
 import numpy as np
 
@@ -18,8 +16,7 @@ _WINDOW_SECONDS = 20
 
 def voice_of(audio: Audio, embedder: Embedder) -> Floats:
     """The summed vector of a clip of one person."""
-    cuts = np.linspace(0, len(audio.samples), ceil(audio.span.duration / _WINDOW_SECONDS) + 1).astype(int)
-    windows = (embedder.embed(Audio(audio.samples[first:last])) for first, last in pairwise(cuts))
+    windows = (embedder.embed(audio.read(part)) for part in audio.span.split(_WINDOW_SECONDS))
     voice: Floats = np.sum([frames[:, VOICE].sum(axis=0) for frames in windows], axis=0)
     return voice
 

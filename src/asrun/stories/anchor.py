@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil, log1p
+from math import log1p
 from operator import attrgetter
 
 from asrun.core.time import Span
@@ -52,11 +52,10 @@ def find_shifts(turns: Sequence[Turn]) -> Iterator[Shift]:
     if not ordered:
         return
     whole = Span(ordered[0].start, max(turn.end for turn in ordered))
-    slots = ceil(whole.duration / _SLOT)
-    for edges in pairwise(whole.start + whole.duration * slot / slots for slot in range(slots + 1)):
-        around = Span(*edges).padded(_SLOT)
+    for slot in whole.split(_SLOT):
+        around = slot.padded(_SLOT)
         heard = ordered[bisect_left(ordered, around.start, key=start) : bisect_left(ordered, around.end, key=start)]
-        yield Shift(*edges, _presenters(heard) if heard else ())
+        yield Shift(slot.start, slot.end, _presenters(heard) if heard else ())
 
 
 def _presenters(turns: Sequence[Turn]) -> tuple[str, ...]:

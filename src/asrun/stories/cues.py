@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from math import log
 from operator import attrgetter
 
+from asrun.core.text import CLOSERS, ends_sentence
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Music, Turn, Utterance
 from asrun.stories.anchor import find_shifts
@@ -38,7 +39,6 @@ _SAME_CAST = -6.0
 _LONG_SPELL = -5.0
 
 _QUESTION_MARKS = tuple("?？؟")
-_SENTENCE_ENDS = tuple(".!?…。！？؟।")
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _pause(before: Utterance, after: Utterance) -> float:
 
 
 def _phrasing(before: Utterance, after: Utterance, language: Language) -> float:
-    said, text = before.text.rstrip("\"'”’»」)"), after.text
+    said, text = before.text.rstrip(CLOSERS), after.text
     if language.find("announces", text):
         evidence = _ANNOUNCES
     elif language.find("continues", text):
@@ -143,4 +143,4 @@ def _phrasing(before: Utterance, after: Utterance, language: Language) -> float:
         evidence = _INTRODUCES * bool(language.find("introduces", text)) + _FRAGMENT * (after.duration < 2)
     evidence += _AFTER_GREETING if language.find("greets", said) else _AFTER_CLOSE * bool(language.find("closes", said))
     evidence += _AFTER_QUESTION * (said.endswith(_QUESTION_MARKS) or bool(language.find("announces", said)))
-    return evidence + _MID_SENTENCE * (text[:1].islower() and not said.endswith(_SENTENCE_ENDS))
+    return evidence + _MID_SENTENCE * (text[:1].islower() and not ends_sentence(said))

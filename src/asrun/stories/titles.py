@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import log
 
+from asrun.core.text import UNSPACED_LETTERS
 from asrun.core.transcript import Utterance
-from asrun.stories.wording import UNSPACED, Language
+from asrun.stories.wording import Language
 
 WIDEST = 70
 """In columns: a character of an unspaced script counts as two."""
 _SENTENCES_READ = 6
-_PIECE = re.compile(rf"\s*(?:[{UNSPACED}][^\w\s]*|[^\s{UNSPACED}]+)")
-_WIDE = re.compile(f"[{UNSPACED}]")
+_PIECE = re.compile(rf"\s*(?:[{UNSPACED_LETTERS}][^\w\s]*|[^\s{UNSPACED_LETTERS}]+)")
+_WIDE = re.compile(f"[{UNSPACED_LETTERS}]")
 _STOPS = ",.;:!?…，。；：！？、—–"
 
 

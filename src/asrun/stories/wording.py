@@ -9,13 +9,13 @@ from itertools import pairwise
 
 import stopwordsiso
 
-# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+from asrun.core.text import UNSPACED_LETTERS
+
 # \w leaves out the vowel signs of the Indic scripts.
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff'])+)")
+_TOKEN = re.compile(rf"([{UNSPACED_LETTERS}]+)|((?:[^\W{UNSPACED_LETTERS}]|[\u0900-\u0963\u0966-\u0dff'])+)")
 _STEM_LETTERS = 5
 _START = r"^\W*"
-_WORD_EDGE = rf"(?:(?<!\w)|(?!\w)|(?<=[{UNSPACED}]))"
+_WORD_EDGE = rf"(?:(?<!\w)|(?!\w)|(?<=[{UNSPACED_LETTERS}]))"
 _ANYWHERE = ("closes", "greets")
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from asrun.core.text import CLOSERS, ends_sentence
+
 SENTENCE_END, CLAUSE_END, BEFORE_CONJUNCTION, BEFORE_PREPOSITION, ANYWHERE, INSIDE_PHRASE = 0, 1, 4, 6, 11, 22
 
 
@@ -59,7 +61,6 @@ _GRAMMARS = {
     ),
 }
 _UNKNOWN = _grammar("", "", "")
-_CLOSERS = "\"'”’»)]」』）"
 _PARTICLES = frozenset("はがをにでともへ的了")
 
 
@@ -67,8 +68,8 @@ def break_cost(before: str, after: str, language: str | None) -> int:
     grammar, word = _GRAMMARS.get(language or "en", _UNKNOWN), before.lower()
     if word in grammar.leaders or word in grammar.prepositions:
         return INSIDE_PHRASE
-    mark = before.rstrip(_CLOSERS)[-1:] or ","
-    if mark in ".?!…。？！؟।":
+    mark = before.rstrip(CLOSERS)[-1:] or ","
+    if ends_sentence(mark):
         return SENTENCE_END
     if mark in ",;:—–、，；：،":
         return CLAUSE_END

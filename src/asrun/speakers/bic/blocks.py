@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from asrun.core.audio import Audio, Floats
 from asrun.core.time import Span, Timeline
 from asrun.dsp.mfcc import FRAME_SECONDS, mfcc
+from asrun.dsp.moments import inside
 from asrun.speakers.bic.gaussian import Array
-from asrun.speakers.cells import inside
 
 _COEFFICIENTS = 20
 _FOR_CHANGES = 16

@@ -10,12 +10,12 @@ from asrun.core.audio import Audio, Floats
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
 from asrun.dsp.mfcc import FRAME_SECONDS
+from asrun.dsp.moments import inside
 from asrun.speakers.bic.blocks import Block, blocks_of, features
 from asrun.speakers.bic.changes import detect_changes
 from asrun.speakers.bic.clustering import Indices, agglomerate, difference, fit_lost
 from asrun.speakers.bic.gaussian import Array, log_likelihoods, moments_of
 from asrun.speakers.bic.options import DetectorOptions
-from asrun.speakers.cells import inside
 from asrun.speakers.diarizer import labelled, spoken_turns
 from asrun.speakers.options import SpeakerOptions
 from asrun.speakers.paths import best_path
