@@ -21,7 +21,7 @@ import asrun
 from asrun.audio.recording import load_audio
 from asrun.core.audio import Audio, to_samples
 from asrun.core.transcript import Turn
-from asrun.models.parakeet.encoder import Encoder
+from asrun.models.parakeet.encoder import OnnxEncoder
 from asrun.speakers.neural import NeuralDiarizer
 from asrun.speakers.options import SpeakerOptions
 from asrun.speakers.store import VoiceStore
@@ -96,7 +96,7 @@ def share(args: argparse.Namespace) -> None:
         return patch.object(owner, name, run)
 
     began = time.process_time()
-    with timed(NeuralDiarizer, "describe"), timed(NeuralDiarizer, "diarize"), timed(Encoder, "voice_layers"):
+    with timed(NeuralDiarizer, "describe"), timed(NeuralDiarizer, "diarize"), timed(OnnxEncoder, "voice_layers"):
         asrun.transcribe(bulletins(args, args.seeds[0])[0], threads=1)
     whole = time.process_time() - began
     print(f"of {whole:.1f} s:", ", ".join(f"{name} {100 * seconds / whole:.1f}%" for name, seconds in spent.items()))

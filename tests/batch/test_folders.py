@@ -222,5 +222,5 @@ def test_refusals(asrun, clips, command, message):
 
 
 def test_without_the_extra_ray_gives_the_remedy(asrun, monkeypatch):
-    monkeypatch.setattr("asrun.cli.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("asrun.core.extras.find_spec", lambda name: None)
     assert asrun("segment . --ray local").err.endswith('pip install ".[ray]"\n')

@@ -1,14 +1,17 @@
 """Our features, graphs and search against transformers, on a small network with random weights."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
 import transformers
 
 from asrun.core.audio import Audio
-from asrun.models.parakeet.build import build_parakeet
-from asrun.models.parakeet.encoder import Encoder
+from asrun.models.parakeet.build import build_parakeet, build_parakeet_for_cuda
+from asrun.models.parakeet.encoder import OnnxEncoder
 from asrun.models.parakeet.features import log_mel_features
+from asrun.models.parakeet.torch_encoder import TorchEncoder
 from asrun.models.parakeet.transducer import Transducer
 
 BLANK = 39
@@ -65,7 +68,7 @@ def test_encoder_matches(small, samples):
     model, built = small
     expected = model.encoder(**reference_features(sound(samples)), output_hidden_states=True)
     frames = int(expected.attention_mask.sum())
-    encoder, audio = Encoder(built), Audio(sound(samples))
+    encoder, audio = OnnxEncoder(built), Audio(sound(samples))
     np.testing.assert_allclose(
         encoder.voice_layers(audio), torch.cat(expected.hidden_states[1:9])[:, :frames], atol=5e-3
     )
@@ -83,3 +86,20 @@ def test_prediction_and_joint_networks_match(small):
     for token, logits in zip(tokens, expected, strict=True):
         context = network.advance(context, token)
         np.testing.assert_allclose(np.concatenate(network.score(frame.numpy(), context)), logits, atol=1e-3)
+
+
+def test_windows_in_one_half_precision_batch_match_the_graphs(small, tmp_path):
+    model, built = small
+    source, half = tmp_path / "source", tmp_path / "half"
+    model.save_pretrained(source)
+    (source / "tokenizer.json").touch()
+    half.mkdir()
+    build_parakeet_for_cuda(source, half)
+    encoder, graphs = TorchEncoder(half, "cpu"), OnnxEncoder(built)
+    windows = [Audio(sound(samples)) for samples in (33_333, 800, 16_000, 64_000)]
+    together = encoder._run([log_mel_features(window.samples) for window in windows])
+    with ThreadPoolExecutor(4) as pool:
+        asked = list(pool.map(encoder.encode, windows))
+    for window, heard, encoded in zip(windows, together, asked, strict=True):
+        np.testing.assert_allclose(heard.voice_layers, graphs.voice_layers(window), atol=0.05)
+        np.testing.assert_allclose([heard.encoded, encoded], [graphs.encode(window)] * 2, atol=0.05)

@@ -29,7 +29,7 @@ def test_parakeet_does_not_decay_with_length(parakeet, corpus, language, seconds
     audio = Audio(splice(*speech)[0][: seconds * SAMPLE_RATE])
     inputs = processor(audio.samples, sampling_rate=SAMPLE_RATE)
 
-    encoded = stages.encoder.encode(audio)
+    encoded = stages.networks.encoder.encode(audio)
     expected = model.encoder_projector(model.encoder(**inputs).last_hidden_state)[0, : len(encoded)].numpy()
     assert np.corrcoef(encoded.ravel(), expected.ravel())[0, 1] > 0.97
 

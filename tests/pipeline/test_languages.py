@@ -84,6 +84,8 @@ def test_whisper_hears_only_speech(listener):
     [
         ({"model": "parakeet", "language": "Korean"}, "cannot write Korean.*German"),
         ({"model": "enormous"}, "parakeet.*whisper-small"),
+        ({"model": "parakeet-cuda"}, "parakeet.*whisper-small"),
+        ({"device": "tpu"}, "cpu or cuda"),
         ({"langauge": "en"}, "language"),
     ],
 )

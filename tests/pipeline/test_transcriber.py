@@ -68,3 +68,10 @@ def test_an_interrupted_job_resumes_with_the_same_result(heard, transcriber, exa
     assert transcriber.transcribe(example) == heard[0]
     assert len(windows) == len(set(windows)) > 1
     assert list((tmp_path / "unfinished").iterdir()) == []
+
+
+def test_cuda_where_there_is_none_is_refused_before_any_download(monkeypatch, tmp_path):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(asrun.AsrunError, match=r"no CUDA device.*leave out --device"):
+        asrun.Transcriber(device="cuda", model_dir=tmp_path)
+    assert list(tmp_path.iterdir()) == []

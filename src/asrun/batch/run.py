@@ -48,6 +48,8 @@ class Batch:
         self._stages = Options.from_keywords(**keywords)
         if self._stages.audio.start_time and any(source.is_dir() for source in inputs):
             raise OptionError("a folder's recordings did not all begin at one --start-time; use --name-pattern")
+        if options.ray and self._stages.recognition.device != "cpu":
+            raise OptionError("Ray's workers are given no GPU; leave out --ray or --device")
         export = export.with_result(default=()) if any(map(Path.is_dir, inputs)) else export.with_result()
         keywords = keywords | {"model": self._stages.recognition.model}  # A model's folder is now a Path.
         self._work = Work(task, keywords, self._stages.signature(), export)

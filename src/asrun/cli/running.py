@@ -8,11 +8,11 @@ import typer
 
 from asrun.batch.options import BatchOptions
 from asrun.cli.console import complain, progress_bars, show_progress
-from asrun.cli.extras import require_extra
 from asrun.cli.format_flags import STANDARD_OUTPUT
 from asrun.cli.stage_flags import Keywords
 from asrun.cli.summary import summarise
 from asrun.core.errors import AsrunError, ModelError, OptionError
+from asrun.core.extras import require_extra
 from asrun.formats.options import ExportOptions
 from asrun.formats.writing import print_format, printed_format
 from asrun.pipeline.jobs import Ear, Outcome, Task, name_jobs, run_job

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from asrun.cli.console import progress_bars, say
-from asrun.cli.extras import require_extra
 from asrun.cli.flag_groups import flag_group
 from asrun.cli.stage_flags import Keywords, Threads, with_recognition_flags, with_removal_flags, with_speaker_flags
+from asrun.core.extras import require_extra
 from asrun.formats.options import ExportOptions
 from asrun.server.options import ServerOptions
 

@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from asrun.cli.console import progress_bars, say
-from asrun.cli.extras import require_extra
 from asrun.cli.stage_flags import Threads
+from asrun.core.extras import require_extra
 from asrun.formats.clock import clock
 from asrun.training.options import RECIPES, TrainingOptions
 

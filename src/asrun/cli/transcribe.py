@@ -9,6 +9,7 @@ from asrun.batch.options import CORES_PER_WORKER, BatchOptions
 from asrun.cli.flag_groups import flag_group
 from asrun.cli.format_flags import OutputDir, Overwrite, with_format_flags
 from asrun.cli.stage_flags import (
+    Device,
     Keywords,
     ModelDir,
     Threads,
@@ -101,11 +102,12 @@ def diarize(
     removal: Keywords,
     audio: Keywords,
     model_dir: ModelDir = None,
+    device: Device = None,
     threads: Threads = None,
     batch: BatchOptions,
 ) -> None:
     """Find only who spoke when. With --diarizer bic it needs no download."""
     from asrun.cli.running import run
 
-    keywords = audio | removal | speakers | {"model_dir": model_dir, "threads": threads}
+    keywords = audio | removal | speakers | {"model_dir": model_dir, "device": device, "threads": threads}
     run("diarize", inputs, output_dir, ExportOptions(formats=("json",), overwrite=overwrite), keywords, batch)

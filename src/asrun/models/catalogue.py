@@ -1,5 +1,7 @@
 """The models that asrun can fetch, each pinned to one revision."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from asrun.core.errors import OptionError
@@ -10,6 +12,12 @@ def _build_parakeet(source: Path, target: Path) -> None:
     from asrun.models.parakeet.build import build_parakeet
 
     build_parakeet(source, target, pruned=True)
+
+
+def _build_parakeet_for_cuda(source: Path, target: Path) -> None:
+    from asrun.models.parakeet.build import build_parakeet_for_cuda
+
+    build_parakeet_for_cuda(source, target)
 
 
 def _build_whisper(source: Path, target: Path) -> None:
@@ -42,20 +50,23 @@ PARAKEET = HubModel(
     built_bytes=625_000_000,
     build=_build_parakeet,
 )
+PARAKEET_CUDA = replace(PARAKEET, name="parakeet-cuda", built_bytes=1_280_000_000, build=_build_parakeet_for_cuda)
 WHISPER_TINY = _whisper("tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 154, 45, "Apache 2.0")
 WHISPER_BASE = _whisper("base", "e37978b90ca9030d5170a5c07aadb050351a65bb", 293, 83, "Apache 2.0")
 WHISPER_SMALL = _whisper("small", "973afd24965f72e36ca33b3055d56a652f456b4d", 970, 257, "Apache 2.0")
 WHISPER_MEDIUM = _whisper("medium", "abdf7c39ab9d0397620ccaea8974cc764cd0953e", 3059, 790, "Apache 2.0")
 WHISPER_TURBO = _whisper("large-v3-turbo", "41f01f3fe87f28c78e2fbf8b568835947dd65ed9", 1621, 823, "MIT")
 
-MODELS = (PARAKEET, WHISPER_TINY, WHISPER_BASE, WHISPER_SMALL, WHISPER_MEDIUM, WHISPER_TURBO)
+RECOGNISERS = (PARAKEET, WHISPER_TINY, WHISPER_BASE, WHISPER_SMALL, WHISPER_MEDIUM, WHISPER_TURBO)
+"""What `--model` may name. The device decides which build of Parakeet that means."""
+MODELS = (*RECOGNISERS, PARAKEET_CUDA)
 LANGUAGE_IDENTIFIER = WHISPER_BASE
 DEFAULT_MODELS = (PARAKEET, LANGUAGE_IDENTIFIER, WHISPER_TURBO)
 
 
-def model_named(name: str) -> HubModel:
+def model_named(name: str, among: Sequence[HubModel] = MODELS) -> HubModel:
     """Whisper's sizes also go by their short names: small, turbo."""
-    for model in MODELS:
+    for model in among:
         if name.lower() in (model.name, model.name.removeprefix("whisper-"), model.name.rpartition("-")[2]):
             return model
-    raise OptionError(f"there is no model {name!r}; choose from {', '.join(model.name for model in MODELS)}")
+    raise OptionError(f"there is no model {name!r}; choose from {', '.join(model.name for model in among)}")

@@ -105,7 +105,7 @@ class ModelStore:
             *(gigabytes(model.built_bytes), self.root),
         )
         _download(model, downloaded)
-        _log.warning("Building %s for int8.", model.name)
+        _log.warning("Building %s.", model.name)
         built.mkdir()
         model.build(downloaded, built)
         manifest = {

@@ -15,7 +15,6 @@ from asrun.core.errors import InputError
 from asrun.core.time import Timeline
 from asrun.core.transcript import Transcript
 from asrun.formats.result import read_result
-from asrun.pipeline.stages import Stages
 from asrun.pipeline.transcriber import Transcriber
 from asrun.speakers.embedder import ParakeetEmbedder
 from asrun.speakers.naming import Roster, voice_of
@@ -35,7 +34,6 @@ class Enroller:
 
     def __init__(self, voices: Path, transcriber: Transcriber | None = None) -> None:
         self._store, self._transcriber = VoiceStore(voices), transcriber or Transcriber()
-        self._stages = Stages(self._transcriber.options)
 
     def from_clip(self, name: str, clip: Path) -> float:
         checked_name(name)
@@ -76,7 +74,7 @@ class Enroller:
                 f"give at least {LEAST_SECONDS:.0f} s of speech, and 20 s if you can"
             )
         audio = self._excerpts(result, speaker, talk, recording)
-        embedder = ParakeetEmbedder(self._stages.encoder)
+        embedder = ParakeetEmbedder(self._transcriber.networks.encoder)
         enrolled = self._store.people() if self._store.root.is_dir() else []
         person = self._store.add(name, audio)
         known = Roster([other for other in enrolled if other.folder != person.folder], embedder)

@@ -93,7 +93,7 @@ class SecondHearing:
     def _identify(self, pieces: Sequence[Span]) -> dict[Span, Chances]:
         if not pieces:
             return {}
-        identifier = self.stages.identifier
+        identifier = self.stages.networks.identifier
         work = self.stages.budget.over(
             lambda piece: identifier.identify(self._clean(piece).samples), pieces, "Telling languages", self.progress
         )

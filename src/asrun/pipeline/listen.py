@@ -1,6 +1,7 @@
 """Pass 2: clean each window of speech, and take its words and its voices."""
 
-from collections.abc import Generator
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,8 +28,13 @@ class Heard:
 
 
 def listen(
-    survey: Survey, recogniser: Recogniser | None, stages: Stages, checkpoints: Checkpoints, progress: Progress
-) -> Generator[Heard, None, None]:
+    survey: Survey,
+    recogniser: Recogniser | None,
+    stages: Stages,
+    checkpoints: Checkpoints,
+    progress: Progress,
+    on_window: Callable[[Heard], None] | None = None,
+) -> list[Heard]:
     speech, language = survey.segmentation.speech, stages.options.recognition.language
     diarizer = stages.diarizer if speech else None
 
@@ -43,5 +49,10 @@ def listen(
 
     seconds = recogniser.window_seconds if recogniser else _VOICE_WINDOW_SECONDS
     windows = cut_windows(speech, survey.segmentation, seconds, survey.span)
-    for _, heard in stages.budget.over(hear, windows, "Listening", progress):
-        yield heard
+    heard = []
+    with closing(stages.budget.over(hear, windows, "Listening", progress)) as results:
+        for _, result in results:
+            heard.append(result)
+            if on_window:
+                on_window(result)
+    return heard

@@ -1,13 +1,15 @@
-"""The networks that have been loaded. They depend on no option but the threads, so any set of stages can share them."""
+"""The networks that have been loaded. They depend only on the machine, so any set of stages can share them."""
 
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from asrun.core.audio import AudioSource
+from asrun.core.extras import require_extra
 from asrun.core.time import Timeline
-from asrun.models.catalogue import PARAKEET
-from asrun.models.parakeet.encoder import Encoder
+from asrun.models.catalogue import LANGUAGE_IDENTIFIER, PARAKEET, PARAKEET_CUDA, RECOGNISERS
+from asrun.models.device import check_cuda
+from asrun.models.parakeet.encoder import Encoder, OnnxEncoder
 from asrun.models.store import ModelStore
 from asrun.pipeline.workers import ThreadBudget
 from asrun.recognition.parakeet.recogniser import ParakeetRecogniser
@@ -19,9 +21,18 @@ if TYPE_CHECKING:
 
 
 class Networks:
-    def __init__(self, store: ModelStore, budget: ThreadBudget) -> None:
-        self.store, self.budget = store, budget
-        self._whispers: dict[Path, Whisper] = {}
+    def __init__(self, store: ModelStore, budget: ThreadBudget, device: str) -> None:
+        if device == "cuda":
+            require_extra("cuda", "--device cuda", "torch", "transformers")
+            check_cuda()
+        self.store, self.budget, self._device = store, budget, device
+        self._parakeet = PARAKEET_CUDA if device == "cuda" else PARAKEET
+        self._whispers: dict[tuple[Path, str], Whisper] = {}
+
+    @property
+    def stored(self) -> list[str]:
+        """The recognisers that need no download."""
+        return [model.name for model in RECOGNISERS if self.store.has(self._parakeet if model is PARAKEET else model)]
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -30,17 +41,37 @@ class Networks:
     def find_speech(self, audio: AudioSource) -> Timeline:
         return self.segmenter.segment(audio).speech
 
+    @property
+    def has_parakeet(self) -> bool:
+        return self.store.has(self._parakeet)
+
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.store.fetch(PARAKEET), self.budget.per_network)
+        folder = self.store.fetch(self._parakeet)
+        if self._device == "cpu":
+            return OnnxEncoder(folder, self.budget.per_network)
+        from asrun.models.parakeet.torch_encoder import TorchEncoder
+
+        return TorchEncoder(folder, self._device)
+
+    def load_encoder_early(self) -> None:
+        """On a spare core, and with no download: the recording may turn out to hold no speech."""
+        if self.budget.total > 1 and self.has_parakeet and isinstance(self.encoder, OnnxEncoder):
+            self.encoder.load_in_background()
 
     @cached_property
     def parakeet(self) -> ParakeetRecogniser:
-        return ParakeetRecogniser.load(self.store.fetch(PARAKEET), self.encoder)
+        return ParakeetRecogniser.load(self.store.fetch(self._parakeet), self.encoder)
 
-    def whisper(self, folder: Path) -> "Whisper":
+    @cached_property
+    def identifier(self) -> "Whisper":
+        """It hears so little that it stays on the CPU."""
+        return self.whisper(self.store.fetch(LANGUAGE_IDENTIFIER), "cpu")
+
+    def whisper(self, folder: Path, device: str | None = None) -> "Whisper":
         from asrun.recognition.whisper.model import Whisper
 
-        if folder not in self._whispers:
-            self._whispers[folder] = Whisper(folder, self.budget.workers, self.budget.total // self.budget.workers)
-        return self._whispers[folder]
+        key, workers = (folder, device or self._device), self.budget.workers
+        if key not in self._whispers:
+            self._whispers[key] = Whisper(folder, workers, self.budget.total // workers, key[1])
+        return self._whispers[key]

@@ -11,7 +11,7 @@ from asrun.recognition.options import RecognitionOptions
 from asrun.separation.options import RemovalOptions
 from asrun.speakers.options import SpeakerOptions
 
-OF_THE_MACHINE = frozenset({"threads", "model_dir", "download"})
+OF_THE_MACHINE = frozenset({"threads", "model_dir", "download", "device"})
 """Options that say how models are had and run, not what the result is."""
 _STAGES = ("audio", "recognition", "separation", "diarization")
 

@@ -3,12 +3,10 @@
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from asrun.core.errors import ModelError, OptionError
 from asrun.core.progress import Progress, unwatched
 from asrun.models.catalogue import LANGUAGE_IDENTIFIER, PARAKEET, WHISPER_TURBO, model_named
-from asrun.models.parakeet.encoder import Encoder
 from asrun.models.store import ModelStore
 from asrun.pipeline.networks import Networks
 from asrun.pipeline.options import Options
@@ -22,21 +20,17 @@ from asrun.segmentation.segmenter import Segmenter
 from asrun.separation.remover import MusicRemover
 from asrun.speakers.diarizer import Diarizer
 
-if TYPE_CHECKING:
-    from asrun.recognition.whisper.model import Whisper
-
 
 class Stages:
     def __init__(self, options: Options, progress: Progress = unwatched, sharing: "Stages | None" = None) -> None:
         """`sharing` lends its networks, and its music library if the options for that are the same."""
         chosen = options.recognition
         self.options, self._progress, self._sharing = options, progress, sharing
+        store = ModelStore(chosen.model_dir, download=chosen.download)
         self.networks: Networks = (
-            sharing.networks
-            if sharing
-            else Networks(ModelStore(chosen.model_dir, download=chosen.download), ThreadBudget.of(options.threads))
+            sharing.networks if sharing else Networks(store, ThreadBudget.of(options.threads), chosen.device)
         )
-        self.budget, self.store = self.networks.budget, self.networks.store
+        self.budget = self.networks.budget
         self.vocabulary = Vocabulary.read(chosen.vocabulary) if chosen.vocabulary else Vocabulary()
         self.routes = chosen.model is None and chosen.language is None
         """Whether speech that Parakeet cannot write goes on to Whisper."""
@@ -51,10 +45,6 @@ class Stages:
     def segmenter(self) -> Segmenter:
         return self.networks.segmenter
 
-    @property
-    def encoder(self) -> Encoder:
-        return self.networks.encoder
-
     @cached_property
     def remover(self) -> MusicRemover:
         if self._sharing and self._sharing.options.separation == self.options.separation:
@@ -68,12 +58,12 @@ class Stages:
             return self._trained
         if not self.starts_with_parakeet:
             return self.whisper
-        first_run = not self.store.has(PARAKEET)
+        first_run = not self.networks.has_parakeet
         recogniser = self.networks.parakeet.favouring(self.vocabulary)
         if first_run and self.routes:
             # Any noisy recording may call for it, and later runs should need no network.
             with suppress(ModelError):
-                self.store.fetch(LANGUAGE_IDENTIFIER)
+                self.networks.store.fetch(LANGUAGE_IDENTIFIER)
         return recogniser
 
     @cached_property
@@ -85,6 +75,8 @@ class Stages:
         from asrun.recognition.trained.recogniser import TrainedRecogniser
 
         trained = TrainedRecogniser(chosen.model)
+        if chosen.device != "cpu":
+            raise OptionError("a trained model runs only on the CPU; leave out --device")
         if chosen.vocabulary:
             raise OptionError("a trained model writes only what its training texts taught it; leave out --vocabulary")
         if chosen.language and spoken(trained.language).lower() not in _readings_of(chosen.language):
@@ -96,12 +88,8 @@ class Stages:
         from asrun.recognition.whisper.recogniser import WhisperRecogniser
 
         chosen = self.options.recognition.model or WHISPER_TURBO.name
-        folder = chosen if isinstance(chosen, Path) else self.store.fetch(model_named(chosen))
+        folder = chosen if isinstance(chosen, Path) else self.networks.store.fetch(model_named(chosen))
         return WhisperRecogniser(self.networks.whisper(folder), self.vocabulary)
-
-    @cached_property
-    def identifier(self) -> "Whisper":
-        return self.networks.whisper(self.store.fetch(LANGUAGE_IDENTIFIER))
 
     @cached_property
     def diarizer(self) -> Diarizer | None:
@@ -110,7 +98,7 @@ class Stages:
             from asrun.speakers.embedder import ParakeetEmbedder
             from asrun.speakers.neural import NeuralDiarizer
 
-            return NeuralDiarizer(ParakeetEmbedder(self.encoder), options)
+            return NeuralDiarizer(ParakeetEmbedder(self.networks.encoder), options)
         if options.diarizer == "bic":
             from asrun.speakers.bic.diarizer import BicDiarizer
 

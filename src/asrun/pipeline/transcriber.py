@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import closing
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -20,11 +19,11 @@ from asrun.core.progress import Progress, unwatched
 from asrun.core.time import Timeline
 from asrun.core.transcript import Music, Transcript
 from asrun.formats.writing import relative_path
-from asrun.models.catalogue import PARAKEET
 from asrun.pipeline.assemble import find_turns, outline, script_of, with_sentences
 from asrun.pipeline.checkpoints import Checkpoints, checkpoints_for
 from asrun.pipeline.languages import SecondHearing
 from asrun.pipeline.listen import listen
+from asrun.pipeline.networks import Networks
 from asrun.pipeline.options import OF_THE_MACHINE, Options
 from asrun.pipeline.programmes import merge_programmes
 from asrun.pipeline.settling import Settling, TextHook
@@ -49,8 +48,12 @@ class Transcriber:
     def options(self) -> Options:
         return self._stages.options
 
+    @property
+    def networks(self) -> Networks:
+        return self._stages.networks
+
     def with_options(self, *, progress: Progress | None = None, **changes: Any) -> "Transcriber":
-        """Another that shares this one's loaded models, and so its `threads`, `model_dir` and `download`."""
+        """Another that shares the loaded models, and so the `threads`, `device`, `model_dir` and `download`."""
         if fixed := OF_THE_MACHINE & changes.keys():
             raise OptionError(f"{' and '.join(sorted(fixed))} cannot change once set; make a new Transcriber")
         other = copy(self)
@@ -71,9 +74,8 @@ class Transcriber:
 
         `on_text` gets the opening of the text in parts, while the work goes on. The result has the last word.
         """
-        stages = self._stages
-        if stages.starts_with_parakeet and stages.budget.total > 1 and stages.store.has(PARAKEET):
-            stages.encoder.load_in_background()
+        if self._stages.starts_with_parakeet:
+            self._stages.networks.load_encoder_early()
         return self._run(source, partial(self._transcribe, on_text=on_text))
 
     def diarize(self, source: Source) -> Transcript:
@@ -109,12 +111,7 @@ class Transcriber:
         # A recording without speech needs no recogniser, and so no download.
         recogniser = stages.recogniser if surveyed.segmentation.speech else None
         settle = Settling(surveyed.segmentation.speech, stages, on_text) if on_text else None
-        heard = []
-        with closing(listen(surveyed, recogniser, stages, checkpoints, progress)) as windows:
-            for window in windows:
-                heard.append(window)
-                if settle:
-                    settle(window)
+        heard = listen(surveyed, recogniser, stages, checkpoints, progress, settle)
         surveyed = surveyed.without(Timeline(span for window in heard for span in window.unspoken))
         script = first = script_of(heard)
         turns = find_turns(surveyed, heard, script.words, stages)
@@ -129,7 +126,7 @@ class Transcriber:
 
     def _diarize(self, audio: AudioSource, checkpoints: Checkpoints) -> Transcript:
         surveyed = survey(audio, self._stages, self._progress)
-        heard = list(listen(surveyed, None, self._stages, checkpoints, self._progress))
+        heard = listen(surveyed, None, self._stages, checkpoints, self._progress)
         return outline(surveyed, heard, find_turns(surveyed, heard, (), self._stages))
 
     def _segment(self, audio: AudioSource, _: Checkpoints) -> Transcript:

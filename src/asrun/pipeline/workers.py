@@ -1,7 +1,7 @@
 """The one thread budget, and the pool that spends it on windows."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -49,7 +49,7 @@ class ThreadBudget:
         windows: Sequence[Window],
         task: str = "",
         progress: Progress = unwatched,
-    ) -> Iterator[tuple[Window, Result]]:
+    ) -> Generator[tuple[Window, Result], None, None]:
         """Each window with its result, in the order given."""
         # Starting the last few by length, so as to end on the shortest, keeps every core busy to the end.
         tail = max(len(windows) - 3 * self.workers, 0)

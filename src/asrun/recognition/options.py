@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from asrun.models.catalogue import model_named
+from asrun.models.catalogue import RECOGNISERS, model_named
+from asrun.models.device import check_name
 from asrun.recognition.languages import language_tag
 from asrun.recognition.trained.card import CARD_NAME
 
@@ -20,12 +21,16 @@ class RecognitionOptions:
     """Where models are stored. None is $ASRUN_MODELS, or else the user's cache folder."""
     download: bool = True
     """Whether a model that is not stored may be fetched."""
+    device: str = "cpu"
+    """With cuda, Parakeet's encoder and Whisper run on an NVIDIA GPU."""
 
     def __post_init__(self) -> None:
+        check_name(self.device)
         # One spelling for each choice, so that a result is known to be current however the options were typed.
         trained = self.model is not None and (Path(self.model) / CARD_NAME).is_file()
         if self.language is not None and not trained:  # A trained model may know a language that Whisper lacks.
             object.__setattr__(self, "language", language_tag(self.language))
         if self.model is not None:
             is_folder = trained or (Path(self.model) / "model.bin").is_file()
-            object.__setattr__(self, "model", Path(self.model) if is_folder else model_named(str(self.model)).name)
+            chosen = Path(self.model) if is_folder else model_named(str(self.model), RECOGNISERS).name
+            object.__setattr__(self, "model", chosen)

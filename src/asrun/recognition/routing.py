@@ -18,6 +18,8 @@ from asrun.recognition.written_language import LANGUAGES
 
 Chances = Mapping[str, float]
 Identify = Callable[[Sequence[Span]], Mapping[Span, Chances]]
+_Evidence = tuple[float, Mapping[Span, Chances]]
+"""Of one speaker: the seconds that they talk, and the languages of their doubtful pieces."""
 
 _OWN = "own"
 """Stands for all of Parakeet's languages."""
@@ -58,31 +60,32 @@ class Router:
 
     def foreign(self, identify: Identify) -> list[Passage]:
         """The foreign stretches, in order."""
-        languages = self._established(self._evidence(identify, FIRST_LOOK))
+        speakers, known = self._speech_by_speaker(), dict[Span, Chances]()
+
+        def evidence(degrees: Sequence[Timeline], shortest: float) -> list[_Evidence]:
+            pieces = [
+                [piece for unsure in degrees for piece in self._pieces((unsure & talk).at_least(shortest))]
+                for talk in speakers
+            ]
+            known.update(identify([piece for own in pieces for piece in own if piece not in known]))
+            return [
+                (talk.duration, {piece: _grouped(known[piece]) for piece in own})
+                for talk, own in zip(speakers, pieces, strict=True)
+            ]
+
+        plainly = doubtful(self.speech, self.words, FIRST_LOOK)
+        languages = self._established(evidence([plainly], FIRST_LOOK.seconds))
         if not languages:
             return []
+        # What only a closer look doubts is a piece of its own, so that foreign speech beside it cannot drown it.
+        faintly = doubtful(self.speech, self.words, CLOSER_LOOK) - plainly
         passages = [
             Passage(piece.start, piece.end, language)
-            for talk, pieces in self._evidence(identify, CLOSER_LOOK)
+            for talk, pieces in evidence([plainly, faintly], CLOSER_LOOK.seconds)
             for piece, language in _decided(pieces, talk, languages)
             if language != _OWN
         ]
         return sorted(passages, key=lambda passage: passage.start)
-
-    def _evidence(self, identify: Identify, doubt: Doubt) -> list[tuple[float, dict[Span, Chances]]]:
-        """For each speaker: the seconds that they talk, and the languages of their doubtful pieces."""
-        # What only a closer look doubts is a piece of its own, so that foreign speech beside it cannot drown it.
-        plainly = doubtful(self.speech, self.words, FIRST_LOOK)
-        degrees = (plainly, doubtful(self.speech, self.words, doubt) - plainly)
-        pieces = [
-            (
-                talk.duration,
-                [piece for unsure in degrees for piece in self._pieces((unsure & talk).at_least(doubt.seconds))],
-            )
-            for talk in self._speech_by_speaker()
-        ]
-        chances = identify([piece for _, own in pieces for piece in own])
-        return [(seconds, {piece: _grouped(chances[piece]) for piece in own}) for seconds, own in pieces]
 
     def _speech_by_speaker(self) -> list[Timeline]:
         """All the speech: each turn reaches to the middle of the gaps beside it."""
@@ -100,7 +103,7 @@ class Router:
             edges = [span.start, *cut_at_pauses(span, self.pauses, _LONGEST_PIECE), span.end]
             yield from (Span(start, end) for start, end in pairwise(edges))
 
-    def _established(self, evidence: Sequence[tuple[float, Mapping[Span, Chances]]]) -> set[str]:
+    def _established(self, evidence: Sequence[_Evidence]) -> set[str]:
         """The languages of one very clear piece, or of nearly all that someone says."""
         mostly_doubtful = 2 * sum(p.duration for _, pieces in evidence for p in pieces) > self.speech.duration
         languages = set()

@@ -16,8 +16,6 @@ from asrun.core.progress import Progress, unwatched
 from asrun.core.transcript import Transcript
 from asrun.formats.clock import clock
 from asrun.formats.text_file import read_text
-from asrun.models.catalogue import MODELS
-from asrun.models.store import ModelStore
 from asrun.pipeline.settling import TextHook
 from asrun.pipeline.transcriber import Transcriber
 from asrun.server.order import Order
@@ -46,8 +44,7 @@ class Service:
 
     @property
     def models(self) -> dict[str, str | None]:
-        store = ModelStore(self._transcriber.options.recognition.model_dir)
-        return dict.fromkeys(DEFAULT_NAMES) | {model.name: model.name for model in MODELS if store.has(model)}
+        return dict.fromkeys(DEFAULT_NAMES) | {name: name for name in self._transcriber.networks.stored}
 
     def hear(self, upload: Upload, order: Order, progress: Progress, on_text: TextHook | None = None) -> Transcript:
         began = time.perf_counter()

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from asrun.core.errors import OptionError
+from asrun.models.device import check_name
 from asrun.recognition.languages import language_tag
 from asrun.recognition.trained.card import FrontEnd
 
@@ -58,8 +59,7 @@ class TrainingOptions:
             raise OptionError(f"there is no recipe {self.recipe!r}; choose from {', '.join(RECIPES)}")
         if self.uncapped and not RECIPES[self.recipe].acks:
             raise OptionError("--uncapped is about ACKS, which this recipe lacks; use --recipe acks-cnn or hybrid")
-        if self.device not in ("cpu", "cuda"):
-            raise OptionError(f"there is no device {self.device!r}; choose cpu or cuda")
+        check_name(self.device)
         for name, value in (("iterations", self.iterations), ("threads", self.threads)):
             if value is not None and value < 1:
                 raise OptionError(f"--{name} is {value}; give 1 or more")

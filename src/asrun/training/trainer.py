@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 import torch
 from threadpoolctl import threadpool_limits
 
-from asrun.core.errors import OptionError, OutputError
+from asrun.core.errors import OutputError
 from asrun.core.files import atomically
 from asrun.core.progress import Progress, unwatched
 from asrun.formats.clock import clock
+from asrun.models.device import check_cuda
 from asrun.pipeline.workers import ThreadBudget
 from asrun.recognition.trained.card import CARD_NAME, FORMAT_VERSION, NETWORK_NAME, Card
 from asrun.recognition.trained.language_model import LanguageModel, count_trigrams
@@ -45,8 +46,8 @@ def train(
     manifest: Path, folder: Path, options: TrainingOptions = _DEFAULTS, progress: Progress = unwatched
 ) -> Trained:
     """Train a recogniser into `folder`, going on from where the same run was interrupted."""
-    if options.device == "cuda" and not torch.cuda.is_available():
-        raise OptionError("torch finds no CUDA device; install its CUDA build, or leave out --device")
+    if options.device == "cuda":
+        check_cuda()
     if not (options.overwrite or (folder / CHECKPOINT_NAME).exists()):
         _refuse_to_replace(folder)
     with computing(options):

@@ -6,19 +6,21 @@ from pathlib import Path
 
 import numpy as np
 from onnx import TensorProto
+from safetensors import safe_open
+from safetensors.numpy import save_file
 
 from asrun.models.graph import Graph, ints, writing_graph
 from asrun.models.parakeet import layout
 from asrun.models.parakeet.conformer import conformer_layer, subsample
 from asrun.models.weights import Weights
 
+_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 KEPT_UNITS = Path(__file__).with_name("kept_units.npz")
 """For the published weights: which feed-forward units do any work. recipes/pruning.py finds them."""
 
 
 def build_parakeet(source: Path, target: Path, *, int8: bool = True, pruned: bool = False) -> None:
-    config = json.loads((source / "config.json").read_bytes())
-    weights = Weights(source / "model.safetensors")
+    config, weights = json.loads((source / _CONFIG).read_bytes()), Weights(source / _WEIGHTS)
     depth, width = (config["encoder_config"][key] for key in ("num_hidden_layers", "hidden_size"))
     kept = np.load(KEPT_UNITS)["kept"] if pruned else [(slice(None), slice(None))] * depth
     layers = [(weights / "encoder.layers" / index, kept[index]) for index in range(depth)]
@@ -36,6 +38,21 @@ def build_parakeet(source: Path, target: Path, *, int8: bool = True, pruned: boo
         projector = weights / "encoder_projector"
         graph.output(encoded=graph.linear(state, projector["weight"], projector["bias"], exact=True))
 
+    _build_decoder(source, target, int8=int8)
+
+
+def build_parakeet_for_cuda(source: Path, target: Path) -> None:
+    """The published checkpoint in half precision, for the encoder. The decoder is the one that the CPU runs."""
+    with safe_open(source / _WEIGHTS, "numpy") as file:
+        tensors = ((name, file.get_tensor(name)) for name in file.keys())  # noqa: SIM118  It is no dictionary.
+        halved = {name: array.astype(np.float16) if array.dtype.kind == "f" else array for name, array in tensors}
+        save_file(halved, target / _WEIGHTS, file.metadata())
+    shutil.copyfile(source / _CONFIG, target / _CONFIG)
+    _build_decoder(source, target, int8=True)
+
+
+def _build_decoder(source: Path, target: Path, *, int8: bool) -> None:
+    config, weights = json.loads((source / _CONFIG).read_bytes()), Weights(source / _WEIGHTS)
     with writing_graph(target / layout.PREDICTOR_GRAPH, int8=int8) as graph:
         _predictor(graph, weights / "decoder", config["num_decoder_layers"], config["decoder_hidden_size"])
 

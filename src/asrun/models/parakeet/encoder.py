@@ -1,6 +1,7 @@
 """Parakeet's encoder, whose one pass over a window serves both words and speakers."""
 
 from pathlib import Path
+from typing import Protocol
 from weakref import WeakKeyDictionary
 
 from asrun.core.audio import Audio, Floats
@@ -8,11 +9,19 @@ from asrun.models.parakeet import layout
 from asrun.models.parakeet.features import log_mel_features
 from asrun.models.runtime import LazySession
 
-_QUIETEST_PEAK = 0.05
 
-
-class Encoder:
+class Encoder(Protocol):
     """Takes windows of up to 40 s, from any number of threads."""
+
+    def voice_layers(self, audio: Audio) -> Floats:
+        """Shape (8, 80 ms frames, 1024): the lower layers' outputs, kept for as long as `audio` lives."""
+
+    def encode(self, audio: Audio) -> Floats:
+        """Shape (80 ms frames, 640): what the joint network takes."""
+
+
+class OnnxEncoder:
+    """Runs each window on the core that asks."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
         self._lower = LazySession(folder / layout.LOWER_GRAPH, threads)
@@ -25,18 +34,10 @@ class Encoder:
         self._lower.load_in_background()
 
     def voice_layers(self, audio: Audio) -> Floats:
-        """Shape (8, 80 ms frames, 1024): the lower layers' outputs, kept for as long as `audio` lives."""
         if audio not in self._heard:
-            (self._heard[audio],) = self._lower.run(features=log_mel_features(_audible(audio.samples)))
+            (self._heard[audio],) = self._lower.run(features=log_mel_features(audio.samples))
         return self._heard[audio]
 
     def encode(self, audio: Audio) -> Floats:
-        """Shape (80 ms frames, 640): what the joint network takes."""
         (encoded,) = self._upper.run(state=self.voice_layers(audio)[-1])
         return encoded
-
-
-def _audible(samples: Floats) -> Floats:
-    """Very quiet sound raised clear of the features' floor; they ignore level otherwise."""
-    peak = float(abs(samples).max(initial=0))
-    return samples * (_QUIETEST_PEAK / peak) if 1e-9 < peak < _QUIETEST_PEAK else samples

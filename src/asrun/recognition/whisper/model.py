@@ -14,15 +14,21 @@ FRAMES_A_SECOND = 100
 
 
 class Whisper:
-    def __init__(self, folder: Path, workers: int = 1, threads_each: int = 1) -> None:
+    def __init__(self, folder: Path, workers: int = 1, threads_each: int = 1, device: str = "cpu") -> None:
         # Without this file faster-whisper would go to the network for one.
         if not (folder / "tokenizer.json").is_file():
             raise ModelError(f"{folder} has no tokenizer.json; copy it there from the model that was converted")
+        precision = "float16" if device == "cuda" else "int8"
         try:
             self.model = WhisperModel(
-                str(folder), "cpu", compute_type="int8", cpu_threads=threads_each, num_workers=workers
+                str(folder), device, compute_type=precision, cpu_threads=threads_each, num_workers=workers
             )
+            if device == "cuda":
+                self.encode(np.zeros(1, np.float32), 1)  # CUDA's libraries are loaded only when first used.
         except (RuntimeError, ValueError) as error:
+            if device == "cuda":
+                remedy = "install cuBLAS for CUDA 12, or leave out --device"
+                raise ModelError(f"CTranslate2 cannot run {folder} on the GPU ({error}); {remedy}") from error
             raise ModelError(f"{folder} is not a Whisper model for CTranslate2 ({error}); convert it again") from error
         self.languages = frozenset(
             code for code in self.model.supported_languages if self.model.hf_tokenizer.token_to_id(f"<|{code}|>")

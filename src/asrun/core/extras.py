@@ -1,4 +1,4 @@
-"""Commands that need more than the default install."""
+"""Features that need more than the default install."""
 
 from importlib.util import find_spec
 
