@@ -16,14 +16,12 @@ def spelt(words):
     return [re.sub(r"\W", "", word.word).lower() for word in words]
 
 
-def assert_same(words, expected, *, later=0.0):
-    """The network's frames last 80 ms, and noise too faint to hear can move an edge at a pause by two or three."""
+def assert_same(words, expected, *, later=0.0, within=0.1):
     edits = Levenshtein.editops(spelt(words), spelt(expected))
     assert len(edits) <= 1
     pairs = [(words[b.a + i], expected[b.b + i]) for b in edits.as_matching_blocks() for i in range(b.size)]
     errors = np.abs([(word.start - later - clean.start, word.end - later - clean.end) for word, clean in pairs])
-    assert np.mean(errors <= 0.1) >= 0.8
-    assert errors.max() <= 0.25
+    assert errors.max() <= within
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +43,9 @@ def clean(transcriber, clip, tmp_path_factory):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_words_at_the_same_times(form, transcriber, clip, clean, tmp_path):
-    assert_same(transcriber.transcribe(FORMS[form](tmp_path / "clip", clip)).words, clean)
+    # Music that is louder than the voice is heard until the voice comes in, and blurs the first word's start.
+    within = 0.2 if form == "buried in 5.1" else 0.1
+    assert_same(transcriber.transcribe(FORMS[form](tmp_path / "clip", clip)).words, clean, within=within)
 
 
 @settings(max_examples=8)

@@ -13,6 +13,7 @@ from asrun.pipeline.languages import Script
 from asrun.pipeline.listen import Heard
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import Survey
+from asrun.recognition.edges import fitted
 from asrun.recognition.languages import spoken
 from asrun.recognition.routing import Passage
 from asrun.recognition.sentences import split_sentences
@@ -23,9 +24,10 @@ from asrun.stories.anchor import find_anchor
 from asrun.stories.finder import find_stories
 
 
-def script_of(heard: Sequence[Heard]) -> Script:
+def script_of(survey: Survey, heard: Sequence[Heard]) -> Script:
     passages = [Passage(h.window.start, h.window.end, h.reading.language) for h in heard if h.reading.language]
-    return Script(join_windows((h.window, h.reading.words) for h in heard), passages)
+    words = join_windows((h.window, h.reading.words) for h in heard)
+    return Script(fitted(words, survey.segmentation, survey.span), passages)
 
 
 def find_turns(

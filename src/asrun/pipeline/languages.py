@@ -15,6 +15,7 @@ from asrun.pipeline.checkpoints import Checkpoints
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import Survey
 from asrun.recognition.drift import drifted, redone
+from asrun.recognition.edges import fitted
 from asrun.recognition.languages import NAMES
 from asrun.recognition.recogniser import Reading, Recogniser
 from asrun.recognition.routing import Chances, Doubt, Passage, Router, doubtful
@@ -82,7 +83,8 @@ class SecondHearing:
 
         def redo(stray: Span) -> list[Word]:
             audio, primer = (self._clean(span.padded(0.15)) for span in (stray, primers[stray]))
-            return [word.clipped(stray) for word in redone(audio, primer, language, lambda a, s: read(a, s).words)]
+            words = redone(audio, primer, language, lambda a, s: read(a, s).words)
+            return fitted([word.clipped(stray) for word in words], self.survey.segmentation, stray)
 
         found = {stray: words for stray, words in self.stages.budget.over(redo, list(primers)) if words}
         return script.replacing(Timeline(found), [word for words in found.values() for word in words])
@@ -120,8 +122,8 @@ class SecondHearing:
         ]
         heard.sort(key=lambda window: window[0].start)
         confirmed = [passage for passage, _ in heard]
-        script = script.replacing(Timeline(confirmed), join_windows(heard))
-        return replace(script, passages=confirmed)
+        words = join_windows((window, fitted(own, self.survey.segmentation, window)) for window, own in heard)
+        return replace(script.replacing(Timeline(confirmed), words), passages=confirmed)
 
     def _batches(self, passages: Sequence[Passage], words: Sequence[Word], seconds: float) -> Iterator["_Batch"]:
         """Whisper takes as long over one sentence as over 30 s, so each language's stretches are heard together."""

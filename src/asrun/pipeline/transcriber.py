@@ -113,7 +113,7 @@ class Transcriber:
         settle = Settling(surveyed.segmentation.speech, stages, on_text) if on_text else None
         heard = listen(surveyed, recogniser, stages, checkpoints, progress, settle)
         surveyed = surveyed.without(Timeline(span for window in heard for span in window.unspoken))
-        script = first = script_of(heard)
+        script = first = script_of(surveyed, heard)
         turns = find_turns(surveyed, heard, script.words, stages)
         if stages.starts_with_parakeet:
             again = SecondHearing(surveyed, stages, checkpoints, progress)

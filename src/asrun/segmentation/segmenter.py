@@ -8,6 +8,7 @@ import numpy as np
 from asrun.core.audio import AudioSource, Floats
 from asrun.core.progress import Progress, unwatched
 from asrun.core.time import Span, Timeline
+from asrun.dsp.moments import Times
 
 FRAME_SECONDS = 0.04
 
@@ -31,6 +32,15 @@ class Segmentation:
         """Mean probability of speech over `span`; 0 outside the recording."""
         probability = self.speech_probability[self._frames(span)]
         return float(probability.mean()) if len(probability) else 0.0
+
+    def probability_at(self, moments: Times) -> Floats:
+        """The probability of speech at these moments, which are in order, gliding from frame to frame."""
+        if not len(moments):
+            return np.empty(0, np.float32)
+        frames = self._frames(Span(moments[0], moments[-1]).padded(2 * FRAME_SECONDS))
+        probability = self.speech_probability[frames]
+        centres = self.start + (frames.start + np.arange(len(probability)) + 0.5) * FRAME_SECONDS
+        return np.interp(moments, centres, probability).astype(np.float32)
 
     def quietest(self, span: Span) -> float:
         """The moment in `span` at which a cut is least likely to split a word."""
