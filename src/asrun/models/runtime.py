@@ -18,8 +18,8 @@ def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
-    # Windows differ in length, and a memory plan kept for each length makes a long job grow.
-    options.enable_mem_pattern = False
+    # Windows differ in length, so a plan for each length, or a pool that is never given back, makes a long job grow.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     # A spinning pool would take cores from the stages that run beside this one.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:

@@ -13,6 +13,7 @@ from asrun.models.parakeet.layout import MOST_FRAMES
 from asrun.models.weights import Weights
 
 _EPSILON = 1e-5
+_CHANNELS_AT_ONCE = 32
 
 Units = NDArray[np.bool] | slice
 
@@ -20,15 +21,18 @@ Units = NDArray[np.bool] | slice
 def subsample(graph: Graph, features: str, weights: Weights) -> str:
     """Three convolutions of stride 2 over (time, band): one frame for every eight of the features."""
 
-    def convolve(image: str, layer: int, *, depthwise: bool = False) -> str:
-        kernel, bias = weights[f"layers.{layer}.weight"], weights[f"layers.{layer}.bias"]
+    def convolve(image: str, layer: int, channels: slice = slice(None), *, depthwise: bool = False) -> str:
+        kernel, bias = (weights[f"layers.{layer}.{name}"][channels] for name in ("weight", "bias"))
         reach = kernel.shape[-1] // 2
         groups = len(kernel) if depthwise else 1
         return graph.op("Conv", image, kernel, bias, group=groups, pads=[reach] * 4, strides=[reach + 1] * 2)
 
-    image = graph.op("Relu", convolve(graph.op("Unsqueeze", features, ints(0, 1)), 0))
-    for layer in (2, 5):
-        image = graph.op("Relu", convolve(convolve(image, layer, depthwise=True), layer + 1))
+    # The first two keep channels apart. A few at a time, what passes between them is 8 MB for 20 s, not 66.
+    sound, width = graph.op("Unsqueeze", features, ints(0, 1)), len(weights["layers.0.bias"])
+    shares = (slice(first, first + _CHANNELS_AT_ONCE) for first in range(0, width, _CHANNELS_AT_ONCE))
+    parts = [convolve(graph.op("Relu", convolve(sound, 0, own)), 2, own, depthwise=True) for own in shares]
+    image = graph.op("Relu", convolve(graph.op("Concat", *parts, axis=1), 3))
+    image = graph.op("Relu", convolve(convolve(image, 5, depthwise=True), 6))
     projection = weights["linear.weight"]
     frames = graph.op("Reshape", graph.op("Transpose", image, perm=[0, 2, 1, 3]), ints(-1, projection.shape[1]))
     return graph.linear(frames, projection, weights["linear.bias"], exact=True)
