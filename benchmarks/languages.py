@@ -7,88 +7,75 @@ Errors are of words, or of characters for Chinese, Japanese and Korean, after Wh
 
 import argparse
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from itertools import chain, cycle
 from pathlib import Path
 
-import jiwer
 import numpy as np
-from whisper_normalizer.basic import BasicTextNormalizer
-from whisper_normalizer.english import EnglishTextNormalizer
 
 import asrun
 from asrun.audio.recording import load_audio
 from asrun.core.audio import SAMPLE_RATE
-from asrun.core.time import Span
 from asrun.recognition.written_language import LANGUAGES
 from benchmarks.yardstick import add_arguments
+from tests.desk import Clip, level, splice, word_error_rate
 
-NORMALISERS = defaultdict(BasicTextNormalizer, en=EnglishTextNormalizer())
-
-
-def levelled(path: Path) -> np.ndarray:
-    samples = load_audio(path).samples
-    return samples * 0.05 / samples.std()
+PAUSE = 0.25
 
 
-def splice(rows: list[dict], seconds: float) -> tuple[np.ndarray, list[tuple[Span, dict]]]:
-    parts, turns, now = [], [], 0.0
-    for row in rows:
-        if now >= seconds:
-            break
-        parts += [levelled(row["path"]), np.zeros(SAMPLE_RATE // 4, np.float32)]
-        turns.append((Span(now, now + len(parts[-2]) / SAMPLE_RATE), row))
-        now = turns[-1][0].end + 0.25
-    return np.concatenate(parts), turns
+def read_clips(manifest: Path) -> dict[str, list[Clip]]:
+    by_language = defaultdict(list)
+    for row in map(json.loads, manifest.read_text(encoding="utf-8").splitlines()):
+        by_language[row["language"]].append(
+            Clip(level(load_audio(manifest.parent / row["audio"]).samples), row["text"])
+        )
+    return by_language
 
 
-def error_rate(turns: list[tuple[Span, dict]], result: asrun.Transcript, language: str) -> float:
-    normalise = NORMALISERS[language]
-    said, heard = normalise(" ".join(row["text"] for _, row in turns)), normalise(result.text)
-    if language in ("zh", "ja", "ko"):
-        return 100 * jiwer.cer(said.replace(" ", ""), heard.replace(" ", ""))
-    return 100 * jiwer.wer(said, heard)
+def programme(clips: list[Clip], seconds: float) -> tuple[np.ndarray, str]:
+    """The clips that start within `seconds`, in a row, and what is said in them."""
+    turns = splice(*clips, pause=PAUSE)[1]
+    chosen = clips[: sum(span.start < seconds for span, _ in turns)]
+    return splice(*chosen, pause=PAUSE)[0], " ".join(clip.text for clip in chosen)
 
 
-def turns_right(turns: list[tuple[Span, dict]], result: asrun.Transcript) -> int:
-    right = 0
-    for span, row in turns:
-        seconds = defaultdict(float)
+def alternating(transcriber: asrun.Transcriber, clips: dict[str, list[Clip]]) -> None:
+    samples, turns = splice(*chain(*zip(clips["en"], clips["zh"][::6], strict=False)), pause=PAUSE)
+    result, right = transcriber.transcribe(samples), 0
+    for (span, _), language in zip(turns, cycle(("en", "zh"))):
+        seconds = Counter()
         for segment in result.segments:
             seconds[segment.language] += segment.overlap(span)
-        right += max(seconds, key=seconds.get) == row["language"] and seconds[row["language"]] > 0
-    return right
+        right += seconds[language] > seconds.total() / 2
+    print(f"English and Mandarin: {right} of {len(turns)} turns right")
 
 
 def main() -> None:
     parser = add_arguments(argparse.ArgumentParser(description=__doc__))
     parser.add_argument("--manifest", type=Path)
     parser.add_argument("--languages", nargs="+")
+    parser.add_argument("--seconds", type=float, default=60, help="the length of each programme")
     parser.add_argument("--no-whisper-alone", action="store_true", help="skip the slowest comparison")
     args = parser.parse_args()
-    manifest = args.manifest or args.shared / "corpus/languages/speech.jsonl"
-    clips = defaultdict(list)
-    for row in map(json.loads, manifest.read_text(encoding="utf-8").splitlines()):
-        clips[row["language"]].append(row | {"path": manifest.parent / row["audio"]})
-    intro = levelled(args.shared / "corpus/dev/music/librosa_let_s_go_fishin.opus")[: 40 * SAMPLE_RATE]
-    default = asrun.Transcriber(sample_rate=SAMPLE_RATE)
+    clips = read_clips(args.manifest or args.shared / "corpus/languages/speech.jsonl")
+    song = load_audio(args.shared / "corpus/dev/music/librosa_let_s_go_fishin.opus").samples
+    intro, default = level(song)[: 40 * SAMPLE_RATE], asrun.Transcriber(sample_rate=SAMPLE_RATE)
 
     for language in args.languages or [*clips, "alternating"]:
         if language == "alternating":
-            samples, turns = splice(
-                [row for pair in zip(clips["en"], clips["zh"][::6], strict=False) for row in pair], 600
-            )
-            print(
-                f"English and Mandarin: {turns_right(turns, default.transcribe(samples))} of {len(turns)} turns right"
-            )
+            alternating(default, clips)
             continue
-        samples, turns = splice(clips[language], 60)
+        samples, said = programme(clips[language], args.seconds)
         results = {
             "default": default.transcribe(samples),
             "after a song": default.transcribe(np.hstack([intro, samples])),
         }
         for model in ["parakeet"] * (language in LANGUAGES) + ["turbo"] * (not args.no_whisper_alone):
             results[model] = default.with_options(model=model, language=language, diarizer="none").transcribe(samples)
-        figures = (f"{name} {error_rate(turns, r, language):.1f}% ({r.language})" for name, r in results.items())
+        figures = (
+            f"{name} {100 * word_error_rate(said, result.text, language):.1f}% ({result.language})"
+            for name, result in results.items()
+        )
         print(f"{language}: {', '.join(figures)}", flush=True)
 
 

@@ -1,11 +1,17 @@
-"""Wall time and peak memory of one whole asrun command. Linux only."""
+"""Running asrun as users do: a whole command, with its wall time and peak memory, or the server. Linux only."""
 
 import os
+import re
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import openai
+import psutil
 
 
 @dataclass(frozen=True)
@@ -23,3 +29,17 @@ def run_asrun(*arguments: str | Path) -> Cost:
     if status:
         sys.exit(messages)
     return Cost(time.perf_counter() - began, round(usage.ru_maxrss * 1024 / 1e6))
+
+
+@contextmanager
+def server() -> Iterator[tuple[str, psutil.Process]]:
+    command = [sys.executable, "-m", "asrun", "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield re.search(r"http://\S+", process.stderr.readline())[0], psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+def client_of(url: str) -> openai.OpenAI:
+    return openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0, timeout=None)

@@ -1,51 +1,31 @@
 """Archives and the server: throughput against the plain command, a crowd of clients, and a rerun. Linux only.
 
-python benchmarks/serving.py [plain folder workers ray server crowd rerun]
+python -m benchmarks.serving [plain folder workers ray server crowd rerun]
 """
 
 import argparse
 import json
 import os
-import re
 import shutil
-import subprocess
-import sys
 import threading
 import time
 import urllib.request
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import openai
-import psutil
-from measuring import run_asrun
-from yardstick import add_arguments, programmes
 
 from asrun.audio.container import probe
 from asrun.audio.recording import load_audio
 from asrun.audio.writer import write_audio
 from asrun.core.audio import SAMPLE_RATE
 from asrun.core.time import Span
+from benchmarks.measuring import client_of, run_asrun, server
+from benchmarks.yardstick import add_arguments, programmes
 
 CLIENTS, ROUNDS, FINISHED = 20, 3, 10_000
 WAYS = {"plain": [], "folder": [], "workers": ["--workers", "2"], "ray": ["--ray", "local"]}
-
-
-@contextmanager
-def server() -> Iterator[tuple[str, psutil.Process]]:
-    command = [sys.executable, "-m", "asrun", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://\S+", process.stderr.readline())[0], psutil.Process(process.pid)
-        finally:
-            process.terminate()
-
-
-def client_of(url: str) -> openai.OpenAI:
-    return openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)
 
 
 def throughput(way: str, archive: Path, out: Path) -> None:

@@ -26,13 +26,10 @@ from asrun.speakers.neural import NeuralDiarizer
 from asrun.speakers.options import SpeakerOptions
 from asrun.speakers.store import VoiceStore
 from benchmarks import yardstick
+from benchmarks.yardstick import bulletins
 from tests.speakers import made_up
 
 ENROLMENT = to_samples(20)
-
-
-def bulletins(args: argparse.Namespace, seed: int) -> list[Path]:
-    return sorted(yardstick.programmes(args, seed).glob("bulletin-*.mp3"))
 
 
 def true_turns(recording: Path) -> list[Turn]:

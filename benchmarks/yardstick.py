@@ -6,11 +6,14 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
 
 Figures = dict[str, dict[str, float]]
 """For each group of programmes, each figure in percent."""
+
+_SHORTEST_BULLETIN_MINUTES = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -30,6 +33,20 @@ def programmes(args: argparse.Namespace, seed: int) -> Path:
         subprocess.run([sys.executable, *build], check=True)
         unfinished.rename(folder)
     return folder
+
+
+def bulletins(args: argparse.Namespace, *seeds: int) -> list[Path]:
+    return [path for seed in seeds for path in sorted(programmes(args, seed).glob("bulletin-*.mp3"))]
+
+
+def long_recording(args: argparse.Namespace, minutes: float) -> Path:
+    """The seeds' bulletins, one after another, as often as needed."""
+    path, playlist = args.work / f"{minutes:g}-minutes.mp3", args.work / "playlist.txt"
+    order = islice(cycle(bulletins(args, *args.seeds)), int(minutes / _SHORTEST_BULLETIN_MINUTES) + 1)
+    playlist.write_text("".join(f"file '{file.resolve()}'\n" for file in order), encoding="utf-8")
+    join = ["ffmpeg", "-nostdin", "-v", "error", "-y", "-f", "concat", "-safe", "0", "-i", playlist]
+    subprocess.run([*join, "-t", str(minutes * 60), "-c", "copy", path], check=True)
+    return path
 
 
 def score(args: argparse.Namespace, truth: Path, results: Path) -> Figures:

@@ -67,7 +67,7 @@ def splice(*parts, pause=0.3):
 
 def word_error_rate(said, heard, language="en"):
     normalise = _english if language == "en" else _other
-    if language == "zh":
+    if language in ("zh", "ja", "ko"):
         return jiwer.cer(normalise(said).replace(" ", ""), normalise(heard).replace(" ", ""))
     return jiwer.wer(normalise(said), normalise(heard))
 

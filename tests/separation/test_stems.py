@@ -9,7 +9,7 @@ from asrun.core.time import Span, Timeline
 from asrun.separation.native import spool_native
 from asrun.separation.options import RemovalOptions
 from asrun.separation.remover import MusicRemover
-from asrun.separation.stems import split_stems
+from asrun.separation.stems import Splitter
 from tests.separation.studio import low_voices, ratio, save, tune, voice
 
 WIDE = np.stack([tune(1, 14, 48_000), tune(2, 14, 48_000)], axis=1)
@@ -18,7 +18,8 @@ WIDE = np.stack([tune(1, 14, 48_000), tune(2, 14, 48_000)], axis=1)
 def stems_of(path, speech, music, /, **options):
     plan = MusicRemover(RemovalOptions(**options), 1, low_voices).survey(load_audio(path), speech, music)
     with ExitStack() as spools:
-        windows = list(split_stems(plan, spool_native(path, None, spools)))
+        splitter = Splitter(plan, spool_native(path, None, spools))
+        windows = list(map(splitter.stems, splitter.windows))
     return (np.concatenate([getattr(window, stem) for window in windows], axis=1).T for stem in ("speech", "music"))
 
 

@@ -8,6 +8,7 @@ import pytest
 from asrun.formats.options import SUFFIXES
 from tests.batch.archives import until
 from tests.formats.page.conftest import browser as browser
+from tests.formats.page.conftest import watched_page
 from tests.server.serving import KEY, Scripted, serving
 
 DROP = """([name, bytes]) => {
@@ -19,14 +20,7 @@ DROP = """([name, bytes]) => {
 
 @pytest.fixture
 def page(browser):
-    """It may raise no error, and ask nothing of anyone but the server."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", faults.append)
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or faults.append(sent))
-    yield page
-    page.context.close()
-    assert not faults
+    yield from watched_page(browser, "http://127.0.0.1:")
 
 
 def downloaded(page, action):

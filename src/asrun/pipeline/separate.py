@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,13 @@ from asrun.core.time import Span
 from asrun.core.transcript import Music, Removal
 from asrun.pipeline.options import Options
 from asrun.pipeline.stages import Stages
+from asrun.pipeline.workers import ThreadBudget
 from asrun.separation.native import spool_native
 from asrun.separation.plan import join_removals
-from asrun.separation.stems import split_stems
+from asrun.separation.stems import Splitter
+
+_MOST_CHANNELS_AT_ONCE = 16
+"""Over all workers, since each holds a window of every channel at the full rate."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ def separate(
     path, stages = Path(source), Stages(Options.from_keywords(**options), progress)
     files = [Path(output_dir) / f"{path.stem}.{stem}.wav" for stem in ("speech", "music")]
     _check(path, files, overwrite, stages.options)
-    with ExitStack() as held, threadpool_limits(stages.budget.total, "blas"):
+    with ExitStack() as held, threadpool_limits(1, "blas"):
         remover = stages.remover
         recording = held.enter_context(open_recording(path, stages.options.audio, progress))
         audio = _Together(recording.feeds)
@@ -63,11 +67,13 @@ def separate(
             held.enter_context(write_audio(file, native.rate, len(native.components))) for file in files
         )
         removals: list[Removal] = []
-        for stems in split_stems(plan, native):
+        splitter = Splitter(plan, native)
+        budget = ThreadBudget(min(stages.budget.total, max(_MOST_CHANNELS_AT_ONCE // len(native.components), 1)))
+        windows = budget.over(splitter.stems, splitter.windows, "Separating", progress)
+        for _, stems in held.enter_context(closing(windows)):
             write_speech(stems.speech)
             write_music(stems.music)
             removals += stems.removals
-            progress("Separating", min(stems.end, recording.duration), recording.duration)
     return Separation(files[0], files[1], plan.music, join_removals(removals))
 
 

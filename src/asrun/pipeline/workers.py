@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from asrun.core.progress import Progress, unwatched
+from asrun.core.threads import thread_pool
 
 _MOST_WORKERS = 8  # Each holds about 100 MB of activations.
 
@@ -56,8 +57,7 @@ class ThreadBudget:
         waiting = deque([*range(tail), *sorted(range(tail, len(windows)), key=lambda index: -windows[index].duration)])
         running: dict[int, Future[Result]] = {}
         done, total = 0.0, sum(window.duration for window in windows)
-        pool = ThreadPoolExecutor(self.workers, "asrun")
-        try:
+        with thread_pool(self.workers) as pool:
             progress(task, done, total)
             for index, window in enumerate(windows):
                 while waiting and len(running) < 4 * self.workers:
@@ -66,5 +66,3 @@ class ThreadBudget:
                 yield window, running.pop(index).result()
                 done += window.duration
                 progress(task, done, total)
-        finally:
-            pool.shutdown(cancel_futures=True)

@@ -1,11 +1,13 @@
 """Speech and music found by the small network that ships in this package."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from asrun.core.audio import AudioSource, Floats, to_samples
 from asrun.core.progress import Progress, unwatched
+from asrun.core.threads import thread_pool
 from asrun.core.time import Span
 from asrun.models.runtime import open_session
 from asrun.segmentation.features import CONTEXT_FRAMES, mel_power
@@ -21,17 +23,19 @@ class NeuralSegmenter:
     """Hears `block_frames` at a time, with all the context that they depend on, so blocks leave no seams."""
 
     def __init__(self, threads: int = 1, *, block_frames: int = 1500, weights: Path = WEIGHTS) -> None:
-        self._session = open_session(weights, threads)
-        self._block_frames = block_frames
+        self._session = open_session(weights)
+        self._threads, self._block_frames = threads, block_frames
 
     def segment(self, audio: AudioSource, progress: Progress = unwatched) -> Segmentation:
         whole = audio.span
         frames = -(-to_samples(whole.duration) // _FRAME_SAMPLES)
         probabilities = np.empty((2, frames), np.float32)
-        for first in range(0, frames, self._block_frames):
-            last = min(first + self._block_frames, frames)
-            probabilities[:, first:last] = self._hear(audio, first, last)
-            progress("Finding speech and music", min(last * FRAME_SECONDS, whole.duration), whole.duration)
+        blocks = list(pairwise([*range(0, frames, self._block_frames), frames]))
+        with thread_pool(self._threads) as pool:
+            heard = pool.map(lambda block: self._hear(audio, *block), blocks)
+            for (first, last), block in zip(blocks, heard, strict=True):
+                probabilities[:, first:last] = block
+                progress("Finding speech and music", min(last * FRAME_SECONDS, whole.duration), whole.duration)
         speech, music = probabilities
         return Segmentation(speech_timeline(speech, whole), music_timeline(music, whole), speech, whole.start)
 

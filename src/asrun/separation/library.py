@@ -4,7 +4,6 @@ import hashlib
 import logging
 import math
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from asrun.core.audio import Audio
 from asrun.core.errors import InputError
 from asrun.core.files import atomically, cache_folder
 from asrun.core.progress import Progress, unwatched
+from asrun.core.threads import thread_pool
 from asrun.separation.index import MAX_SOURCES, Candidate, build_index, entries_of, look_up
 from asrun.separation.landmarks import Integers, Landmarks, find_landmarks
 
@@ -81,8 +81,7 @@ def _index_tracks(files: list[Path], cache: Path, threads: int, progress: Progre
     """Each readable track, with the file in the cache that holds its entries."""
     stored = {path: cache / f"{_version(path)}.npy" for path in files}
     new = [path for path in files if not _is_intact(stored[path])]
-    pool = ThreadPoolExecutor(threads)
-    try:
+    with thread_pool(threads) as pool:
         jobs = [pool.submit(_index_track, path, stored[path]) for path in new]
         for done, (path, job) in enumerate(zip(new, jobs, strict=True), 1):
             try:
@@ -91,8 +90,6 @@ def _index_tracks(files: list[Path], cache: Path, threads: int, progress: Progre
                 report_skipped(error)
                 del stored[path]
             progress("Indexing the music library", done, len(new))
-    finally:
-        pool.shutdown(cancel_futures=True)
     return stored
 
 

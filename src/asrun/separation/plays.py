@@ -1,6 +1,5 @@
 """Finding every play of a library's tracks in a recording."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from asrun.core.audio import AudioSource, Floats
 from asrun.core.progress import Progress, unwatched
+from asrun.core.threads import thread_pool
 from asrun.core.time import Span, Timeline
 from asrun.dsp.moments import Times, inside
 from asrun.dsp.stft import spectra_at
@@ -64,13 +64,10 @@ class Play:
 def find_plays(audio: AudioSource, tracks: Tracks, threads: int = 1, progress: Progress = unwatched) -> list[Play]:
     """The plays in order of their starts. Two overlap only where two different sounds were on air together."""
     parts, plays = audio.span.split(_PART_SECONDS), []
-    pool = ThreadPoolExecutor(threads)
-    try:
+    with thread_pool(threads) as pool:
         for part, found in zip(parts, pool.map(lambda part: _plays_in(audio, tracks, part), parts), strict=True):
             plays += found
             progress("Naming music", part.end - audio.span.start, audio.span.duration)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return _settle(plays, tracks)
 
 

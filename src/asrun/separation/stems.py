@@ -1,6 +1,5 @@
 """A whole recording as two stems, speech and music, at its own rate and with all its channels."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -26,36 +25,37 @@ _FADE_SECONDS = 0.05
 class Stems:
     """One window. The stems have shape (channels, n), and sum to the recording."""
 
-    end: float
     speech: Floats
     music: Floats
     removals: tuple[Removal, ...]
 
 
-def split_stems(plan: Plan, native: Native) -> Iterator[Stems]:
-    """Music on its own goes whole to the music; whatever is neither speech nor music stays with the speech."""
-    replay = _Replay(plan, native)
-    alone = Timeline(plan.music).padded(0.1) - plan.speech.padded(_SPEECH_MARGIN)
-    for window in native.components[0].span.split(_WINDOW_SECONDS * native.slowing):
-        span = _scaled(window, 1 / native.slowing)
-        steps = plan.steps(span, policy.WHEREVER_POSSIBLE)
-        sounds = [component.read(window) for component in native.components]
-        muted = gate(_slowed(alone.within(span.padded(1.0)), native), sounds[0], _FADE_SECONDS * native.slowing)
-        rests = [replay.rest(index, span, steps).read(window).samples * (1 - muted) for index in range(len(sounds))]
-        mixture, speech = to_channels(np.stack([sound.samples for sound in sounds])), to_channels(np.stack(rests))
-        # Neither stem may pass full scale, or the files would no longer sum to the recording.
-        speech = np.clip(speech, np.maximum(mixture - 1, -1), np.minimum(mixture + 1, 1))
-        yield Stems(span.end, speech, mixture - speech, plan.removals(span, steps))
+class Splitter:
+    """Carries out, on each component at the full rate, the steps that were chosen at 16 kHz.
 
-
-class _Replay:
-    """Carries out, on each component at the full rate, the steps that were chosen at 16 kHz."""
+    Music on its own goes whole to the music; whatever is neither speech nor music stays with the speech.
+    """
 
     def __init__(self, plan: Plan, native: Native) -> None:
         self._plan, self._native = plan, native
         self._track = lru_cache(maxsize=2)(load_native)
+        self._alone = Timeline(plan.music).padded(0.1) - plan.speech.padded(_SPEECH_MARGIN)
+        self.windows = native.components[0].span.split(_WINDOW_SECONDS * native.slowing)
+        """On the clock of the components."""
 
-    def rest(self, index: int, span: Span, steps: list[Step]) -> Audio:
+    def stems(self, window: Span) -> Stems:
+        """Safe to call from several threads."""
+        native, span = self._native, _scaled(window, 1 / self._native.slowing)
+        steps = self._plan.steps(span, policy.WHEREVER_POSSIBLE)
+        sounds = [component.read(window) for component in native.components]
+        muted = gate(_slowed(self._alone.within(span.padded(1.0)), native), sounds[0], _FADE_SECONDS * native.slowing)
+        rests = [self._rest(index, span, steps).read(window).samples * (1 - muted) for index in range(len(sounds))]
+        mixture, speech = to_channels(np.stack([sound.samples for sound in sounds])), to_channels(np.stack(rests))
+        # Neither stem may pass full scale, or the files would no longer sum to the recording.
+        speech = np.clip(speech, np.maximum(mixture - 1, -1), np.minimum(mixture + 1, 1))
+        return Stems(speech, mixture - speech, self._plan.removals(span, steps))
+
+    def _rest(self, index: int, span: Span, steps: list[Step]) -> Audio:
         slowing = self._native.slowing
         rest = self._native.components[index].read(_scaled(span.padded(CONTEXT_SECONDS), slowing))
         for step in steps:

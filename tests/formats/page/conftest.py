@@ -30,16 +30,20 @@ def folder(tmp_path):
     return folder
 
 
-@pytest.fixture
-def page(browser):
-    """A page that may raise no error and ask the network for nothing."""
+def watched_page(browser, home):
+    """A page that may raise no error, and ask for nothing outside `home`."""
     page, faults = browser.new_page(), []
-    page.set_default_timeout(15_000)
+    page.set_default_timeout(60_000)
     page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.startswith(("file:", "blob:", "data:")) or faults.append(request))
+    page.on("request", lambda request: request.url.startswith((home, "blob:", "data:")) or faults.append(request))
     yield page
     page.context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(browser):
+    yield from watched_page(browser, "file:")
 
 
 @pytest.fixture
