@@ -19,7 +19,7 @@ _NOISE_SECONDS = 1.0
 """In this much speech, a vector is half voice and half chance."""
 _HANDOVER = 0.3
 """How much more alike two groups must be if they always meet in a handover."""
-_WORTH_SECONDS = 0.9
+_WORTH_SECONDS = 1.05
 """A speaker must explain as much of the recording as this long of a voice unlike any other would."""
 _BATCH = 1000
 
@@ -46,6 +46,8 @@ def cluster(pieces: Pieces, fewest: int, most: int) -> Indices:
     batches = [slice(first, first + _BATCH) for first in alone[::_BATCH]]
     groups = np.concatenate([batch.start + _Groups(pieces[batch], alone[batch]).by_likeness() for batch in batches])
     groups = _Groups(pieces, _Groups(pieces, groups).by_likeness()).by_worth()
+    # Strays that have joined each other may now be clear enough to show whose they are.
+    groups = _Groups(pieces, groups).by_likeness()
     if groups.max() + 1 > most:
         return _Groups(pieces, groups).down_to(most)
     return _Groups(pieces, alone).down_to(fewest) if groups.max() + 1 < fewest else groups
@@ -83,7 +85,7 @@ class _Groups:
     def _likeness(self, one: int) -> Floats:
         # Under loud music or noise the frames agree less than is usual here, and those seconds count for less.
         clarity = np.minimum(1.1 * self._lengths / (self._seconds * self._usual_length + 1e-6), 1.2)
-        steady = steadiness(self._seconds * clarity**3)
+        steady = steadiness(self._seconds * clarity**5)
         # A brief stretch is likely a stray part of a long talker; two brief ones get less benefit of the doubt.
         benefit = np.maximum(steady, steady[one]) / np.sqrt(np.minimum(steady, steady[one]))
         likeness: Floats = self._directions @ self._directions[one] * benefit
