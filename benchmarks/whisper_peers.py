@@ -14,7 +14,7 @@ from pathlib import Path
 import asrun
 from asrun.audio.writer import write_audio
 from asrun.core.audio import SAMPLE_RATE
-from asrun.models.catalogue import WHISPER_TURBO
+from asrun.models.catalogue import WHISPER_TURBO, built_for
 from asrun.models.store import ModelStore
 from benchmarks.languages import programme, read_clips
 from benchmarks.measuring import run_asrun
@@ -26,7 +26,7 @@ from tests.desk import word_error_rate
 def faster_whisper(path: Path, language: str) -> tuple[float, str]:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
-    folder = ModelStore().fetch(WHISPER_TURBO)
+    folder = ModelStore().fetch(built_for("cuda", WHISPER_TURBO))  # This build is all CTranslate2's.
     model = BatchedInferencePipeline(WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=os.cpu_count()))
     began = time.perf_counter()
     segments, _ = model.transcribe(str(path), language=language, beam_size=1, word_timestamps=True)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from asrun.pipeline.transcriber import Transcriber as Transcriber
     from asrun.pipeline.transcriber import transcribe as transcribe
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # ONNX Runtime reports its use to its maker unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

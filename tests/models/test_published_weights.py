@@ -7,11 +7,13 @@ import transformers
 
 from asrun.core.audio import SAMPLE_RATE, Audio
 from asrun.core.time import Timeline
-from asrun.models.catalogue import PARAKEET, WHISPER_TINY
+from asrun.models.catalogue import PARAKEET, WHISPER_TINY, built_for
 from asrun.models.store import ModelStore
 from asrun.pipeline.options import Options
 from asrun.pipeline.stages import Stages
+from asrun.recognition.vocabulary import Vocabulary
 from asrun.recognition.whisper.model import Whisper
+from asrun.recognition.whisper.recogniser import WhisperRecogniser
 from tests.desk import clips, example_turns, splice, word_error_rate
 
 
@@ -38,18 +40,21 @@ def test_parakeet_does_not_decay_with_length(parakeet, corpus, language, seconds
     assert word_error_rate(text, "".join(word.word for word in words), language) <= 0.06
 
 
+@pytest.mark.parametrize("build", ["cpu", "cuda"])
 @torch.no_grad()
-def test_whisper_is_converted_faithfully():
+def test_whisper_is_converted_faithfully(build):
+    """The build for CUDA is also what a folder of the first format holds, and it runs on the CPU too."""
     kinds = (transformers.WhisperProcessor, transformers.WhisperForConditionalGeneration)
     processor, model = (kind.from_pretrained(WHISPER_TINY.repository, revision=WHISPER_TINY.revision) for kind in kinds)
     samples = example_turns()[2].samples
     samples = samples * 0.5 / abs(samples).max()
     features = processor(samples, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
-    whisper = Whisper(ModelStore().fetch(WHISPER_TINY))
+    whisper = Whisper(ModelStore().fetch(built_for(build, WHISPER_TINY)))
 
     expected = model.model.encoder(features).last_hidden_state.numpy()
     assert np.corrcoef(np.array(whisper.encode(samples)).ravel(), expected.ravel())[0, 1] > 0.98
 
     (text,) = processor.batch_decode(model.generate(features, language="en"), skip_special_tokens=True)
-    segments, _ = whisper.model.transcribe(samples, language="en", beam_size=1, without_timestamps=True)
-    assert word_error_rate(text, "".join(segment.text for segment in segments)) <= 0.1
+    audio = Audio(samples)
+    words = WhisperRecogniser(whisper, Vocabulary()).recognise(audio, Timeline([audio.span]), "en").words
+    assert word_error_rate(text, "".join(word.word for word in words)) <= 0.1

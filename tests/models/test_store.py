@@ -65,7 +65,7 @@ def test_a_copied_folder_serves_offline_and_a_short_copy_is_named(tmp_path, down
 
 
 def test_a_newer_format_is_refused(tmp_path, downloads):
-    (ModelStore(tmp_path).fetch(MODEL) / MANIFEST).write_text(json.dumps({"format_version": 2}), encoding="utf-8")
+    (ModelStore(tmp_path).fetch(MODEL) / MANIFEST).write_text(json.dumps({"format_version": 3}), encoding="utf-8")
     with pytest.raises(ModelError, match="newer asrun"):
         ModelStore(tmp_path).fetch(MODEL)
 
@@ -74,3 +74,9 @@ def test_the_disk_is_checked_first(tmp_path, downloads):
     with pytest.raises(ModelError, match=r"needs 1000000\.00 GB"):
         ModelStore(tmp_path).fetch(replace(MODEL, download_bytes=10**15))
     assert not downloads
+
+
+def test_a_folder_of_the_first_format_opens(tmp_path, downloads):
+    manifest = ModelStore(tmp_path).fetch(MODEL) / MANIFEST
+    manifest.write_text(json.dumps({"format_version": 1, "files": {"graph": 3}}), encoding="utf-8")
+    assert ModelStore(tmp_path, download=False).fetch(MODEL) == manifest.parent

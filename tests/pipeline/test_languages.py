@@ -9,7 +9,9 @@ from asrun import Transcriber
 from asrun.core.errors import ModelError, OptionError
 from asrun.models.catalogue import WHISPER_SMALL, WHISPER_TURBO
 from asrun.models.store import ModelStore
-from tests.desk import clips, example_turns, level, splice, strays, word_error_rate
+from asrun.pipeline.languages import SecondHearing
+from asrun.recognition.whisper.model import Whisper
+from tests.desk import clips, example_turns, level, lost, splice, strays, word_error_rate
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +47,27 @@ def test_each_turn_keeps_its_language(transcriber, speech):
         " " not in s.text and re.search("[\u4e00-\u9fff]", s.text) for s in result.segments if s.language == "zh"
     )
     assert all(segment.speaker for segment in result.segments)
+
+
+def test_a_stretch_that_the_identifier_mistakes_is_written_in_the_programmes_language(listener, speech, monkeypatch):
+    samples, turns = splice(*speech("zh", 3), pause=2)
+    last, identify = turns[-1][0], SecondHearing._identify
+
+    def mistaken(hearing, pieces):
+        return identify(hearing, pieces) | {piece: {"la": 0.99} for piece in pieces if piece.overlap(last)}
+
+    monkeypatch.setattr(SecondHearing, "_identify", mistaken)
+    assert last.duration < 6
+    assert languages_of(turns, listener.transcribe(samples)) == [{"zh"}] * 3
+
+
+def test_whisper_hears_scattered_sentences_at_once(listener, monkeypatch):
+    samples, turns = splice(*example_turns()[1:4], pause=3)
+    heard, encode = [], Whisper.encode
+    monkeypatch.setattr(Whisper, "encode", lambda whisper, sound: heard.append(sound) or encode(whisper, sound))
+    result = listener.with_options(model="base", language="en").transcribe(samples)
+    assert len(heard) == 1
+    assert (lost(turns, result.words), strays(turns, result.words)) == ([], [])
 
 
 def test_english_is_not_translated_into_the_chosen_language(listener, speech):

@@ -38,7 +38,7 @@ def list_models(model_dir: ModelDir = None) -> None:
             if store.has(model)
             else f"{gigabytes(model.download_bytes)} to fetch"
         )
-        print(f"{model.name:<24}{state:<19}{model.repository} ({model.licence})")
+        print(f"{model.name:<29}{state:<19}{model.repository} ({model.licence})")
     say(f"Models are stored in {store.root}")
 
 

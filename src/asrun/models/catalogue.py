@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from asrun.core.errors import OptionError
+from asrun.models.device import DEVICES
 from asrun.models.store import HubModel
 
 
@@ -21,9 +22,15 @@ def _build_parakeet_for_cuda(source: Path, target: Path) -> None:
 
 
 def _build_whisper(source: Path, target: Path) -> None:
-    from asrun.models.whisper import build_whisper
+    from asrun.models.whisper.build import build_whisper
 
     build_whisper(source, target)
+
+
+def _build_whisper_for_cuda(source: Path, target: Path) -> None:
+    from asrun.models.whisper.build import build_for_ctranslate2
+
+    build_for_ctranslate2(source, target)
 
 
 def _whisper(size: str, revision: str, download_megabytes: int, built_megabytes: int, licence: str) -> HubModel:
@@ -50,23 +57,32 @@ PARAKEET = HubModel(
     built_bytes=625_000_000,
     build=_build_parakeet,
 )
-PARAKEET_CUDA = replace(PARAKEET, name="parakeet-cuda", built_bytes=1_280_000_000, build=_build_parakeet_for_cuda)
-WHISPER_TINY = _whisper("tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 154, 45, "Apache 2.0")
-WHISPER_BASE = _whisper("base", "e37978b90ca9030d5170a5c07aadb050351a65bb", 293, 83, "Apache 2.0")
-WHISPER_SMALL = _whisper("small", "973afd24965f72e36ca33b3055d56a652f456b4d", 970, 257, "Apache 2.0")
-WHISPER_MEDIUM = _whisper("medium", "abdf7c39ab9d0397620ccaea8974cc764cd0953e", 3059, 790, "Apache 2.0")
-WHISPER_TURBO = _whisper("large-v3-turbo", "41f01f3fe87f28c78e2fbf8b568835947dd65ed9", 1621, 823, "MIT")
+WHISPER_TINY = _whisper("tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 154, 51, "Apache 2.0")
+WHISPER_BASE = _whisper("base", "e37978b90ca9030d5170a5c07aadb050351a65bb", 293, 90, "Apache 2.0")
+WHISPER_SMALL = _whisper("small", "973afd24965f72e36ca33b3055d56a652f456b4d", 970, 272, "Apache 2.0")
+WHISPER_MEDIUM = _whisper("medium", "abdf7c39ab9d0397620ccaea8974cc764cd0953e", 3059, 830, "Apache 2.0")
+WHISPER_TURBO = _whisper("large-v3-turbo", "41f01f3fe87f28c78e2fbf8b568835947dd65ed9", 1621, 874, "MIT")
 
 RECOGNISERS = (PARAKEET, WHISPER_TINY, WHISPER_BASE, WHISPER_SMALL, WHISPER_MEDIUM, WHISPER_TURBO)
-"""What `--model` may name. The device decides which build of Parakeet that means."""
-MODELS = (*RECOGNISERS, PARAKEET_CUDA)
+"""What `--model` may name. The device decides which build that means."""
 LANGUAGE_IDENTIFIER = WHISPER_BASE
 DEFAULT_MODELS = (PARAKEET, LANGUAGE_IDENTIFIER, WHISPER_TURBO)
+
+
+def built_for(device: str, model: HubModel) -> HubModel:
+    if device == "cpu":
+        return model
+    if model is PARAKEET:
+        return replace(model, name=f"{model.name}-cuda", built_bytes=1_280_000_000, build=_build_parakeet_for_cuda)
+    return replace(model, name=f"{model.name}-cuda", build=_build_whisper_for_cuda)
+
+
+MODELS = tuple(built_for(device, model) for device in DEVICES for model in RECOGNISERS)
 
 
 def model_named(name: str, among: Sequence[HubModel] = MODELS) -> HubModel:
     """Whisper's sizes also go by their short names: small, turbo."""
     for model in among:
-        if name.lower() in (model.name, model.name.removeprefix("whisper-"), model.name.rpartition("-")[2]):
+        if name.lower() in (model.name.removeprefix(prefix) for prefix in ("", "whisper-", "whisper-large-v3-")):
             return model
     raise OptionError(f"there is no model {name!r}; choose from {', '.join(model.name for model in among)}")

@@ -13,7 +13,7 @@ from onnx import helper, numpy_helper
 
 from asrun.core.audio import Floats
 
-_CONTRIB = "com.microsoft"
+CONTRIB = "com.microsoft"
 _INLINE_BYTES = 1024
 _ALIGNMENT = 4096
 # With 7-bit weights, two products of a byte and a weight fit the 16 bits that AVX2 adds them in.
@@ -53,7 +53,7 @@ class Graph:
         return self._node("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
 
     def silu(self, value: str) -> str:
-        return self.op("QuickGelu", value, alpha=1.0, domain=_CONTRIB)
+        return self.op("QuickGelu", value, alpha=1.0, domain=CONTRIB)
 
     def linear(self, value: str, weight: Floats, bias: Floats | None = None, *, exact: bool = False) -> str:
         """value @ weight.T + bias, in int8 with one scale for each output unless `exact`."""
@@ -63,7 +63,7 @@ class Graph:
         scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _LARGEST_WEIGHT
         quantised = np.rint(weight / scales[:, None]).astype(np.int8)
         offset: tuple[Value, ...] = () if bias is None else ("", bias)
-        return self.op("DynamicQuantizeMatMul", value, quantised.T, scales, *offset, domain=_CONTRIB)
+        return self.op("DynamicQuantizeMatMul", value, quantised.T, scales, *offset, domain=CONTRIB)
 
     def _node(self, kind: str, inputs: tuple[Value, ...], outputs: int, attributes: Mapping[str, Any]) -> list[str]:
         sources = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -93,5 +93,5 @@ def writing_graph(path: Path, *, int8: bool) -> Iterator[Graph]:
         graph = Graph(weights, int8=int8)
         yield graph
     body = helper.make_graph(graph.nodes, path.stem, graph.inputs, graph.outputs, graph.constants)
-    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
+    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(CONTRIB, 1)]
     path.write_bytes(helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString())

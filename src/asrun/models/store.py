@@ -14,7 +14,8 @@ from asrun.core.files import cache_folder
 _log = logging.getLogger(__name__)
 
 MANIFEST = "asrun-model.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""From 2, a Whisper folder may hold its encoder as an ONNX graph. Folders of version 1 open as they are."""
 
 
 @dataclass(frozen=True)

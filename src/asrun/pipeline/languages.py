@@ -12,6 +12,7 @@ from asrun.core.progress import Progress
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
 from asrun.pipeline.checkpoints import Checkpoints
+from asrun.pipeline.listen import read_together
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import Survey
 from asrun.recognition.drift import drifted, redone
@@ -20,8 +21,7 @@ from asrun.recognition.languages import NAMES
 from asrun.recognition.recogniser import Reading, Recogniser
 from asrun.recognition.routing import Chances, Doubt, Passage, Router, doubtful
 from asrun.recognition.sentences import split_sentences
-from asrun.recognition.splice import Splice
-from asrun.recognition.windows import cut_windows, in_order, join_windows
+from asrun.recognition.windows import FILLING_SECONDS, Batch, cut_windows, fill_batches, in_order, join_windows
 from asrun.recognition.written_language import LANGUAGES, written_languages
 
 _log = logging.getLogger(__name__)
@@ -102,30 +102,39 @@ class SecondHearing:
         return dict(work)
 
     def _read_by(self, whisper: Recogniser, script: Script, passages: Sequence[Passage]) -> Script:
-        speech = self.survey.segmentation.speech
+        sound, seconds = self.survey.segmentation, Counter[str]()
+        expected = dict(self._batches(passages, script.words, whisper.window_seconds))
+        for batch, language in expected.items():
+            seconds[language] += round(batch.duration)
+        ((commonest, _),) = seconds.most_common(1)
 
-        def read(batch: _Batch) -> Reading:
-            splice = Splice([self._clean(window) for window in batch.windows])
-            reading = self.checkpoints.reading(whisper, splice.audio, splice.onto(speech), None)
+        def read(batch: Batch) -> list[Reading]:
+            parts = list(map(self._clean, batch.windows))
+            readings = read_together(parts, whisper, sound.speech, None, self.checkpoints)
             # The large model has the last word on the language, unless it had too little to go on.
-            confirmed = reading.language == batch.language or batch.duration >= _LONG_ENOUGH_TO_TELL
-            if not confirmed and reading.language not in LANGUAGES:
-                reading = self.checkpoints.reading(whisper, splice.audio, splice.onto(speech), batch.language)
-            return Reading(tuple(map(splice.back, reading.words)), reading.language)
+            if batch.duration >= _LONG_ENOUGH_TO_TELL or readings[0].language in (
+                expected[batch],
+                commonest,
+                *LANGUAGES,
+            ):
+                return readings
+            return read_together(parts, whisper, sound.speech, commonest, self.checkpoints)
 
-        batches = list(self._batches(passages, script.words, whisper.window_seconds))
         heard = [
-            (Passage(window.start, window.end, reading.language), [w for w in reading.words if window.covers(w.middle)])
-            for batch, reading in self.stages.budget.over(read, batches, "Listening with Whisper", self.progress)
+            (Passage(window.start, window.end, reading.language), fitted(reading.words, sound, window))
+            for batch, readings in self.stages.budget.over(
+                read, list(expected), "Listening with Whisper", self.progress
+            )
+            for window, reading in zip(batch.windows, readings, strict=True)
             if reading.language and reading.language not in LANGUAGES
-            for window in batch.windows
         ]
         heard.sort(key=lambda window: window[0].start)
         confirmed = [passage for passage, _ in heard]
-        words = join_windows((window, fitted(own, self.survey.segmentation, window)) for window, own in heard)
-        return replace(script.replacing(Timeline(confirmed), words), passages=confirmed)
+        return replace(script.replacing(Timeline(confirmed), join_windows(heard)), passages=confirmed)
 
-    def _batches(self, passages: Sequence[Passage], words: Sequence[Word], seconds: float) -> Iterator["_Batch"]:
+    def _batches(
+        self, passages: Sequence[Passage], words: Sequence[Word], seconds: float
+    ) -> Iterator[tuple[Batch, str]]:
         """Whisper takes as long over one sentence as over 30 s, so each language's stretches are heard together."""
         foreign = Timeline(passages, bridging=0.5).padded(0.1)
         native = Timeline(word for word in words if not foreign.covers(word.middle))
@@ -135,28 +144,9 @@ class SecondHearing:
             windows = [
                 window
                 for room in others.gaps(self.survey.span)
-                for window in cut_windows(own.within(room), self.survey.segmentation, seconds, room)
+                for window in cut_windows(own.within(room), self.survey.segmentation, FILLING_SECONDS, room)
             ]
-            batch = _Batch(language, ())
-            for window in windows:
-                if batch.windows and (
-                    batch.duration + window.duration > seconds + 2 or window.overlap(batch.windows[-1])
-                ):
-                    yield batch
-                    batch = _Batch(language, ())
-                batch = _Batch(language, (*batch.windows, window))
-            if batch.windows:
-                yield batch
-
-
-@dataclass(frozen=True)
-class _Batch:
-    language: str
-    windows: tuple[Span, ...]
-
-    @property
-    def duration(self) -> float:
-        return sum(window.duration for window in self.windows)
+            yield from ((batch, language) for batch in fill_batches(windows, seconds))
 
 
 def _without(script: Script, stretches: Timeline, finding: str, error: ModelError) -> Script:

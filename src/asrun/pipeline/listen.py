@@ -1,10 +1,13 @@
 """Pass 2: clean each window of speech, and take its words and its voices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
+from asrun.core.audio import Audio
 from asrun.core.progress import Progress
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Removal
@@ -12,10 +15,13 @@ from asrun.pipeline.checkpoints import Checkpoints
 from asrun.pipeline.stages import Stages
 from asrun.pipeline.survey import Survey
 from asrun.recognition.recogniser import Reading, Recogniser
+from asrun.recognition.splice import Splice
 from asrun.recognition.unspoken import unspoken
-from asrun.recognition.windows import cut_windows
+from asrun.recognition.windows import FILLING_SECONDS, Batch, cut_windows, fill_batches
 
 _VOICE_WINDOW_SECONDS = 20.0
+_KEPT_PAUSE = 1.0
+"""Voices are told apart better within one window than across two."""
 
 
 @dataclass(frozen=True)
@@ -38,21 +44,40 @@ def listen(
     speech, language = survey.segmentation.speech, stages.options.recognition.language
     diarizer = stages.diarizer if speech else None
 
-    def hear(window: Span) -> Heard:
-        audio, removals = survey.plan.clean(window)
-        reading = checkpoints.reading(recogniser, audio, speech, language) if recogniser else Reading()
+    def hear(batch: Batch) -> list[Heard]:
+        parts, removals = zip(*map(survey.plan.clean, batch.windows), strict=True)
+        readings = read_together(parts, recogniser, speech, language, checkpoints) if recogniser else repeat(Reading())
+        return list(map(finish, batch.windows, parts, removals, readings))
+
+    def finish(window: Span, audio: Audio, removals: tuple[Removal, ...], reading: Reading) -> Heard:
         false = unspoken(speech.within(window), reading.words, survey.segmentation) if recogniser else Timeline()
         reading = replace(reading, words=tuple(word for word in reading.words if not false.covers(word.middle)))
-        return Heard(
-            window, removals, reading, false, checkpoints.voices(audio, diarizer.describe) if diarizer else None
-        )
+        voices = checkpoints.voices(audio, diarizer.describe) if diarizer else None
+        return Heard(window, removals, reading, false, voices)
 
-    seconds = recogniser.window_seconds if recogniser else _VOICE_WINDOW_SECONDS
-    windows = cut_windows(speech, survey.segmentation, seconds, survey.span)
     heard = []
-    with closing(stages.budget.over(hear, windows, "Listening", progress)) as results:
-        for _, result in results:
-            heard.append(result)
+    with closing(stages.budget.over(hear, _batches(survey, recogniser), "Listening", progress)) as results:
+        for window in (window for _, batch in results for window in batch):
+            heard.append(window)
             if on_window:
-                on_window(result)
+                on_window(window)
     return heard
+
+
+def read_together(
+    parts: Sequence[Audio], recogniser: Recogniser, speech: Timeline, language: str | None, checkpoints: Checkpoints
+) -> list[Reading]:
+    """The words of each part, from one hearing of them all."""
+    if len(parts) == 1:
+        return [checkpoints.reading(recogniser, parts[0], speech, language)]
+    splice = Splice(parts)
+    reading = checkpoints.reading(recogniser, splice.audio, splice.onto(speech), language)
+    words = list(map(splice.back, reading.words))
+    return [replace(reading, words=tuple(word for word in words if part.span.covers(word.middle))) for part in parts]
+
+
+def _batches(survey: Survey, recogniser: Recogniser | None) -> list[Batch]:
+    cut = partial(cut_windows, survey.segmentation.speech, survey.segmentation, bounds=survey.span)
+    if recogniser and recogniser.pads:
+        return fill_batches(cut(FILLING_SECONDS), recogniser.window_seconds, bridging=_KEPT_PAUSE)
+    return [Batch((window,)) for window in cut(recogniser.window_seconds if recogniser else _VOICE_WINDOW_SECONDS)]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from asrun.core.audio import AudioSource
 from asrun.core.extras import require_extra
 from asrun.core.time import Timeline
-from asrun.models.catalogue import LANGUAGE_IDENTIFIER, PARAKEET, PARAKEET_CUDA, RECOGNISERS
+from asrun.models.catalogue import LANGUAGE_IDENTIFIER, PARAKEET, built_for
 from asrun.models.device import check_cuda
 from asrun.models.parakeet.encoder import Encoder, OnnxEncoder
-from asrun.models.store import ModelStore
+from asrun.models.store import HubModel, ModelStore
 from asrun.pipeline.workers import ThreadBudget
 from asrun.recognition.parakeet.recogniser import ParakeetRecogniser
 from asrun.segmentation.neural import NeuralSegmenter
@@ -26,13 +26,14 @@ class Networks:
             require_extra("cuda", "--device cuda", "torch", "transformers")
             check_cuda()
         self.store, self.budget, self._device = store, budget, device
-        self._parakeet = PARAKEET_CUDA if device == "cuda" else PARAKEET
         self._whispers: dict[tuple[Path, str], Whisper] = {}
 
-    @property
-    def stored(self) -> list[str]:
-        """The recognisers that need no download."""
-        return [model.name for model in RECOGNISERS if self.store.has(self._parakeet if model is PARAKEET else model)]
+    def has(self, model: HubModel) -> bool:
+        """Whether this device's build of it needs no download."""
+        return self.store.has(built_for(self._device, model))
+
+    def fetch(self, model: HubModel) -> Path:
+        return self.store.fetch(built_for(self._device, model))
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -41,13 +42,9 @@ class Networks:
     def find_speech(self, audio: AudioSource) -> Timeline:
         return self.segmenter.segment(audio).speech
 
-    @property
-    def has_parakeet(self) -> bool:
-        return self.store.has(self._parakeet)
-
     @cached_property
     def encoder(self) -> Encoder:
-        folder = self.store.fetch(self._parakeet)
+        folder = self.fetch(PARAKEET)
         if self._device == "cpu":
             return OnnxEncoder(folder, self.budget.per_network)
         from asrun.models.parakeet.torch_encoder import TorchEncoder
@@ -56,12 +53,12 @@ class Networks:
 
     def load_encoder_early(self) -> None:
         """On a spare core, and with no download: the recording may turn out to hold no speech."""
-        if self.budget.total > 1 and self.has_parakeet and isinstance(self.encoder, OnnxEncoder):
+        if self.budget.total > 1 and self.has(PARAKEET) and isinstance(self.encoder, OnnxEncoder):
             self.encoder.load_in_background()
 
     @cached_property
     def parakeet(self) -> ParakeetRecogniser:
-        return ParakeetRecogniser.load(self.store.fetch(self._parakeet), self.encoder)
+        return ParakeetRecogniser.load(self.fetch(PARAKEET), self.encoder)
 
     @cached_property
     def identifier(self) -> "Whisper":
@@ -71,7 +68,7 @@ class Networks:
     def whisper(self, folder: Path, device: str | None = None) -> "Whisper":
         from asrun.recognition.whisper.model import Whisper
 
-        key, workers = (folder, device or self._device), self.budget.workers
+        key = folder, device or self._device
         if key not in self._whispers:
-            self._whispers[key] = Whisper(folder, workers, self.budget.total // workers, key[1])
+            self._whispers[key] = Whisper(folder, self.budget.workers, self.budget.total, key[1])
         return self._whispers[key]

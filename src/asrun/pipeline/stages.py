@@ -58,7 +58,7 @@ class Stages:
             return self._trained
         if not self.starts_with_parakeet:
             return self.whisper
-        first_run = not self.networks.has_parakeet
+        first_run = not self.networks.has(PARAKEET)
         recogniser = self.networks.parakeet.favouring(self.vocabulary)
         if first_run and self.routes:
             # Any noisy recording may call for it, and later runs should need no network.
@@ -88,7 +88,7 @@ class Stages:
         from asrun.recognition.whisper.recogniser import WhisperRecogniser
 
         chosen = self.options.recognition.model or WHISPER_TURBO.name
-        folder = chosen if isinstance(chosen, Path) else self.networks.store.fetch(model_named(chosen))
+        folder = chosen if isinstance(chosen, Path) else self.networks.fetch(model_named(chosen))
         return WhisperRecogniser(self.networks.whisper(folder), self.vocabulary)
 
     @cached_property

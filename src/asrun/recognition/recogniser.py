@@ -19,7 +19,11 @@ class Reading:
 class Recogniser(Protocol):
     @property
     def window_seconds(self) -> float:
-        """The length of window that suits it best; it takes up to 2.5 s more."""
+        """The length of window that suits it best. Unless it pads, it takes up to 2.5 s more."""
+
+    @property
+    def pads(self) -> bool:
+        """Whether it takes as long over one sentence as over a whole window."""
 
     def recognise(self, audio: Audio, speech: Timeline, language: str | None) -> Reading:
         """The words in one window. Safe to call from several threads.

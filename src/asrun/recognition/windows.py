@@ -1,12 +1,15 @@
 """Cutting speech into the windows that are recognised one by one, and joining their words again."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
 
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
 
+FILLING_SECONDS = 9.0
+"""Windows this short fill a batch well, and most still end in a pause."""
 _LONGEST_PAUSE = 1.5
 """A window runs on through a pause up to this long."""
 _MARGIN = 0.2
@@ -37,6 +40,29 @@ def cut_windows(speech: Timeline, pauses: Pauses, seconds: float, bounds: Span) 
             start = max(after[0].start - _MARGIN, cut) - overlap
         windows.append(Span(start, run.end + _MARGIN))
     return [window.within(bounds) for window in windows]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Windows that a recogniser hears as one, end to end."""
+
+    windows: tuple[Span, ...]
+
+    @property
+    def duration(self) -> float:
+        return sum(window.duration for window in self.windows)
+
+
+def fill_batches(windows: Iterable[Span], seconds: float, *, bridging: float = 0.0) -> list[Batch]:
+    """Windows in order, in batches of at most `seconds`. In a batch, those at most `bridging` apart become one."""
+    batches: list[Batch] = []
+    for window in windows:
+        more = Batch(Timeline([*batches[-1].windows, window], bridging=bridging).spans) if batches else None
+        if more and more.duration <= seconds:
+            batches[-1] = more
+        else:
+            batches.append(Batch((window,)))
+    return batches
 
 
 def cut_at_pauses(run: Span, pauses: Pauses, seconds: float) -> Iterator[float]:

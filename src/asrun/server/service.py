@@ -16,6 +16,7 @@ from asrun.core.progress import Progress, unwatched
 from asrun.core.transcript import Transcript
 from asrun.formats.clock import clock
 from asrun.formats.text_file import read_text
+from asrun.models.catalogue import RECOGNISERS
 from asrun.pipeline.settling import TextHook
 from asrun.pipeline.transcriber import Transcriber
 from asrun.server.order import Order
@@ -44,7 +45,8 @@ class Service:
 
     @property
     def models(self) -> dict[str, str | None]:
-        return dict.fromkeys(DEFAULT_NAMES) | {name: name for name in self._transcriber.networks.stored}
+        stored = filter(self._transcriber.networks.has, RECOGNISERS)
+        return dict.fromkeys(DEFAULT_NAMES) | {model.name: model.name for model in stored}
 
     def hear(self, upload: Upload, order: Order, progress: Progress, on_text: TextHook | None = None) -> Transcript:
         began = time.perf_counter()

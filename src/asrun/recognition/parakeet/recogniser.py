@@ -27,7 +27,7 @@ _PLAUSIBLE = 0.55
 
 
 class ParakeetRecogniser:
-    window_seconds = 20.0
+    window_seconds, pads = 20.0, False
 
     def __init__(self, encoder: Encoder, network: Transducer, spelling: Spelling, phrases: Iterable[str] = ()) -> None:
         self._encoder, self._spelling = encoder, spelling

@@ -23,7 +23,7 @@ _EDGE = 0.04
 
 
 class TrainedRecogniser:
-    window_seconds = 20.0
+    window_seconds, pads = 20.0, False
 
     def __init__(self, folder: Path) -> None:
         card = Card.read(folder)

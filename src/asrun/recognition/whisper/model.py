@@ -1,27 +1,33 @@
-"""A Whisper model in CTranslate2's format: its encoder, and the language that it hears."""
+"""A loaded Whisper model: its encoder, and the language that it hears."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ctranslate2 import StorageView
 from faster_whisper import WhisperModel
 
 from asrun.core.audio import Floats
 from asrun.core.errors import ModelError
+from asrun.models.runtime import open_session
+from asrun.models.whisper.layout import ENCODER_GRAPH
 
 LONGEST_SECONDS = 30
 FRAMES_A_SECOND = 100
 
 
 class Whisper:
-    def __init__(self, folder: Path, workers: int = 1, threads_each: int = 1, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, workers: int = 1, threads: int = 1, device: str = "cpu") -> None:
+        """`workers` windows may be heard at once, and they share `threads`."""
         # Without this file faster-whisper would go to the network for one.
         if not (folder / "tokenizer.json").is_file():
             raise ModelError(f"{folder} has no tokenizer.json; copy it there from the model that was converted")
+        graph = folder / ENCODER_GRAPH
+        self._encoder = open_session(graph, threads - workers + 1) if graph.is_file() else None
         precision = "float16" if device == "cuda" else "int8"
         try:
             self.model = WhisperModel(
-                str(folder), device, compute_type=precision, cpu_threads=threads_each, num_workers=workers
+                str(folder), device, compute_type=precision, cpu_threads=threads // workers, num_workers=workers
             )
             if device == "cuda":
                 self.encode(np.zeros(1, np.float32), 1)  # CUDA's libraries are loaded only when first used.
@@ -41,7 +47,10 @@ class Whisper:
         samples = samples[: frames * extractor.hop_length]
         levelled = samples * (0.5 / max(float(abs(samples).max(initial=0)), 1e-6))
         padded = np.pad(levelled, (0, frames * extractor.hop_length - len(samples)))
-        return self.model.encode(extractor(padded)[:, :frames])
+        features = extractor(padded)[None, :, :frames]
+        if self._encoder is None:
+            return self.model.encode(features)
+        return StorageView.from_array(self._encoder.run(None, {"features": features})[0])
 
     def languages_in(self, encoded: Any) -> dict[str, float]:
         """The probability of each language."""

@@ -43,7 +43,7 @@ class _Draft:
 
 
 class WhisperRecogniser:
-    window_seconds = 27.5
+    window_seconds, pads = 29.5, True
 
     def __init__(self, whisper: Whisper, vocabulary: Vocabulary) -> None:
         self._whisper, self._vocabulary = whisper, vocabulary

@@ -1,20 +1,34 @@
-"""Turn OpenAI's Whisper safetensors into an int8 CTranslate2 folder, without torch."""
+"""Turn OpenAI's Whisper safetensors into an int8 model, without torch."""
 
 import json
 import shutil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from ctranslate2.specs import WhisperSpec
 
+from asrun.models.graph import writing_graph
 from asrun.models.weights import Weights
+from asrun.models.whisper.encoder import encoder, joined_projections
+from asrun.models.whisper.layout import ENCODER_GRAPH
 
 
 def build_whisper(source: Path, target: Path) -> None:
+    """For the CPU, on which ONNX Runtime runs the encoder in three quarters of CTranslate2's time."""
+    config = json.loads((source / "config.json").read_bytes())
+    weights = Weights(source / "model.safetensors", "model.encoder.")
+    with writing_graph(target / ENCODER_GRAPH, int8=True) as graph:
+        features = graph.input("features", 1, config["num_mel_bins"], "time")
+        sizes = config["encoder_layers"], config["encoder_attention_heads"]
+        graph.output(encoded=encoder(graph, features, weights, *sizes))
+    build_for_ctranslate2(source, target, encoder_layers=1)  # It loads no model with none.
+
+
+def build_for_ctranslate2(source: Path, target: Path, **overrides: int) -> None:
     config, generation, tokenizer = (
         json.loads((source / f"{name}.json").read_bytes()) for name in ("config", "generation_config", "tokenizer")
     )
+    config |= overrides
     sizes = (config[f"{half}_{size}"] for half in ("encoder", "decoder") for size in ("layers", "attention_heads"))
     spec, weights = WhisperSpec(*sizes), Weights(source / "model.safetensors", "model.")
     _fill_encoder(spec.encoder, weights / "encoder")
@@ -60,12 +74,10 @@ def _fill_stack(spec: Any, weights: Weights) -> None:
 
 
 def _fill_attention(spec: Any, layer: Weights, name: str, fused: tuple[str, ...]) -> None:
-    """`fused` names the projections that CTranslate2 joins into each product. Keys have no bias."""
+    """`fused` names the projections that CTranslate2 joins into each product."""
     weights = layer / name
-    no_bias = np.zeros_like(weights["q_proj.bias"])
     for linear, parts in zip(spec.linear, fused, strict=False):
-        linear.weight = np.concatenate([weights[f"{part}_proj.weight"] for part in parts])
-        linear.bias = np.concatenate([no_bias if part == "k" else weights[f"{part}_proj.bias"] for part in parts])
+        linear.weight, linear.bias = joined_projections(weights, parts)
     _fill_linear(spec.linear[-1], weights / "out_proj")
     _fill_norm(spec.layer_norm, layer / f"{name}_layer_norm")
 

@@ -1,0 +1,1 @@
+"""OpenAI's Whisper: its encoder as an ONNX graph, and the rest for CTranslate2."""
