@@ -27,6 +27,7 @@ from asrun.recognition.written_language import LANGUAGES, written_languages
 _log = logging.getLogger(__name__)
 
 _LONG_ENOUGH_TO_TELL = 6.0
+_STRAYING = 0.5
 _NOT_MADE_OUT = Doubt(confidence=0.6, words=1, seconds=4.0)
 
 
@@ -69,7 +70,8 @@ class SecondHearing:
             whisper = self.stages.whisper
         except ModelError as error:
             names = ", ".join(sorted({NAMES[passage.language] for passage in passages}))
-            return _without(script, Timeline(passages), f"There is speech in {names}", error)
+            rest = script.replacing(self._with_pauses(passages))
+            return _without(rest, Timeline(passages), f"There is speech in {names}", error)
         return self._read_by(whisper, script, passages)
 
     def without_drift(self, script: Script, language: str | None) -> Script:
@@ -130,13 +132,18 @@ class SecondHearing:
         ]
         heard.sort(key=lambda window: window[0].start)
         confirmed = [passage for passage, _ in heard]
-        return replace(script.replacing(Timeline(confirmed), join_windows(heard)), passages=confirmed)
+        return replace(script.replacing(self._with_pauses(confirmed), join_windows(heard)), passages=confirmed)
+
+    def _with_pauses(self, passages: Sequence[Passage]) -> Timeline:
+        """Parakeet may put a word of a passage in the pause beside it."""
+        own = Timeline(passages)
+        return own.padded(_STRAYING) - (self.survey.segmentation.speech - own)
 
     def _batches(
         self, passages: Sequence[Passage], words: Sequence[Word], seconds: float
     ) -> Iterator[tuple[Batch, str]]:
         """Whisper takes as long over one sentence as over 30 s, so each language's stretches are heard together."""
-        foreign = Timeline(passages, bridging=0.5).padded(0.1)
+        foreign = Timeline(passages, bridging=0.5).padded(0.1) | self._with_pauses(passages)
         native = Timeline(word for word in words if not foreign.covers(word.middle))
         for language in sorted({passage.language for passage in passages}):
             own = Timeline(passage for passage in passages if passage.language == language)
