@@ -12,14 +12,14 @@ from asrun.core.audio import Floats
 from asrun.core.errors import ModelError
 
 
-def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
-    """A CPU session that may be run from several threads at once."""
+def open_session(path: Path, threads: int = 1, *, pooled: bool = False) -> onnxruntime.InferenceSession:
+    """A CPU session that may be run from several threads at once. If `pooled`, it keeps its working memory."""
     onnxruntime.disable_telemetry_events()  # On Windows, which has a channel of its own.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
     # Windows differ in length, so a plan for each length, or a pool that is never given back, makes a long job grow.
-    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern, options.enable_cpu_mem_arena = False, pooled
     # A spinning pool would take cores from the stages that run beside this one.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:

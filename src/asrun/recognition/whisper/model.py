@@ -9,6 +9,7 @@ from faster_whisper import WhisperModel
 
 from asrun.core.audio import Floats
 from asrun.core.errors import ModelError
+from asrun.core.threads import Cores
 from asrun.models.runtime import open_session
 from asrun.models.whisper.layout import ENCODER_GRAPH
 
@@ -23,7 +24,10 @@ class Whisper:
         if not (folder / "tokenizer.json").is_file():
             raise ModelError(f"{folder} has no tokenizer.json; copy it there from the model that was converted")
         graph = folder / ENCODER_GRAPH
-        self._encoder = open_session(graph, threads - workers + 1) if graph.is_file() else None
+        # Its tensors are so large that the system would take each back, and have to clear it again.
+        self._encoder = open_session(graph, threads, pooled=True) if graph.is_file() else None
+        self.cores = Cores(workers)
+        """The encoder takes every core, so that one window alone is quick. Decoding gains little from a second."""
         precision = "float16" if device == "cuda" else "int8"
         try:
             self.model = WhisperModel(
@@ -50,7 +54,8 @@ class Whisper:
         features = extractor(padded)[None, :, :frames]
         if self._encoder is None:
             return self.model.encode(features)
-        return StorageView.from_array(self._encoder.run(None, {"features": features})[0])
+        with self.cores.taking(self.cores.shares):
+            return StorageView.from_array(self._encoder.run(None, {"features": features})[0])
 
     def languages_in(self, encoded: Any) -> dict[str, float]:
         """The probability of each language."""

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from faster_whisper.tokenizer import Tokenizer
@@ -15,9 +16,11 @@ from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
 from asrun.recognition.languages import NAMES, spoken
 from asrun.recognition.recogniser import Reading
+from asrun.recognition.splice import Splice
 from asrun.recognition.vocabulary import Vocabulary, folded
 from asrun.recognition.whisper.model import FRAMES_A_SECOND, Whisper
 from asrun.recognition.whisper.scripts import OPENINGS, written
+from asrun.recognition.windows import in_order
 
 _MOST_TOKENS = 448
 _MOST_TOKENS_A_SECOND = 25
@@ -30,7 +33,7 @@ _GUESSING = -1.0
 _NO_SPEECH = 0.6
 _MOST_HINTS = 15
 _NEAR_SPELLING = 70
-_SHORTEST_LOSS = 3.0
+_SHORTEST_LOSS, _SHORTEST_STRETCH, _MARGIN = 2.5, 1.5, 0.2
 _LONGEST_WORD = 1.5
 
 
@@ -52,32 +55,36 @@ class WhisperRecogniser:
         speech = speech.within(audio.span)
         if not speech or not audio.samples.any():
             return Reading(language=language)
-        encoded = self._whisper.encode(audio.samples)
-        if language is None:
-            chances = self._whisper.languages_in(encoded)
-            language = max(chances, key=chances.__getitem__)
-        elif spoken(language) not in self._whisper.languages:
+        if language and spoken(language) not in self._whisper.languages:
             raise OptionError(f"this Whisper model does not know {NAMES[spoken(language)]}; leave out --model")
-        words = self._read(encoded, audio.span, speech, language)
-        # Whisper is apt to stop early, at a change of voice.
-        rest = speech.within(Span(words[-1].end, audio.span.end)) if words else Timeline()
-        if _SHORTEST_LOSS <= rest.duration < speech.duration - 1:
-            tail = audio.read(Span(max(rest.spans[0].start - 0.2, words[-1].end), audio.span.end))
-            words += self.recognise(tail, rest, language).words
-        return Reading(tuple(words), language)
+        encoded = self._whisper.encode(audio.samples)
+        with self._whisper.cores.taking(1):
+            if language is None:
+                chances = self._whisper.languages_in(encoded)
+                language = max(chances, key=chances.__getitem__)
+            words = self._read(encoded, audio.span, speech, language)
+            if _passed_over(speech, words):
+                again = self._read(encoded, audio.span, speech, language, timed=True)
+                words = min(words, again, key=lambda reading: _wordless(speech, reading).duration)
+        if lost := _passed_over(speech, words):
+            splice = Splice([audio.read(span) for span in lost.padded(_MARGIN)])
+            words += map(splice.back, self.recognise(splice.audio, splice.onto(lost), language).words)
+        return Reading(tuple(in_order(words)), language)
 
-    def _read(self, encoded: Any, window: Span, speech: Timeline, language: str) -> list[Word]:
+    def _read(self, encoded: Any, window: Span, speech: Timeline, language: str, timed: bool = False) -> list[Word]:
+        """When it has to write the times of its sentences, Whisper is less apt to pass one over."""
         model = self._whisper.model
         tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", spoken(language))
         entries, opening = list(self._vocabulary.spellings.values()), OPENINGS.get(language, "")
         hints = entries if len(entries) <= _MOST_HINTS else []
-        draft = self._decode(encoded, tokenizer, window, hints, opening)
+        decode = partial(self._decode, encoded, tokenizer, window, timed)
+        draft = decode(hints, opening)
         if entries and not hints and (hints := self._entries_like(draft.text)):
-            draft = self._decode(encoded, tokenizer, window, hints, opening)
+            draft = decode(hints, opening)
         if draft.looping or draft.invented or not draft.tokens or draft.text.strip() in opening:
-            draft = self._decode(encoded, tokenizer, window, [], "", beam_size=5, repetition_penalty=1.15)
+            draft = decode([], "", beam_size=5, repetition_penalty=1.15)
         if draft.looping:
-            draft = self._decode(encoded, tokenizer, window, [], "", no_repeat_ngram_size=4)
+            draft = decode([], "", no_repeat_ngram_size=4)
         if draft.invented or not draft.tokens:
             return []
         frames = max(round(window.duration * FRAMES_A_SECOND), 2)
@@ -89,11 +96,18 @@ class WhisperRecogniser:
         return [_in_speech(word, speech).clipped(window) for word in written(pieces, language)]
 
     def _decode(
-        self, encoded: Any, tokenizer: Tokenizer, window: Span, hints: Sequence[str], opening: str, **search: float
+        self,
+        encoded: Any,
+        tokenizer: Tokenizer,
+        window: Span,
+        timed: bool,
+        hints: Sequence[str],
+        opening: str,
+        **search: float,
     ) -> _Draft:
         model = self._whisper.model
         before = " ".join(filter(None, [", ".join(hints) + "." if hints else "", opening]))
-        prompt = model.get_prompt(tokenizer, [], without_timestamps=True, hotwords=before)
+        prompt = model.get_prompt(tokenizer, [], without_timestamps=not timed, hotwords=before)
         (result,) = model.model.generate(
             encoded,
             [prompt],
@@ -118,6 +132,16 @@ class WhisperRecogniser:
             folded(text), list(spellings), scorer=fuzz.partial_ratio, score_cutoff=_NEAR_SPELLING, limit=_MOST_HINTS
         )
         return [spellings[key] for key, _, _ in near]
+
+
+def _wordless(speech: Timeline, words: Sequence[Word]) -> Timeline:
+    return (speech - Timeline(words).padded(_MARGIN)).at_least(_SHORTEST_STRETCH)
+
+
+def _passed_over(speech: Timeline, words: Sequence[Word]) -> Timeline:
+    """Whisper may start late, skip a sentence or stop early, most often at a change of voice."""
+    lost = _wordless(speech, words)
+    return lost if words and _SHORTEST_LOSS <= lost.duration < speech.duration - 1 else Timeline()
 
 
 def _in_speech(word: Word, speech: Timeline) -> Word:
