@@ -24,6 +24,8 @@ _OPENING_SECONDS = 1.4
 """How far into a wordless stretch its first word may begin."""
 _CONVINCING = 0.8
 _PLAUSIBLE = 0.55
+_GARBLED = 0.42
+"""Speech that reads this badly was heard, but is drowned or foreign. Encoding it again would not help."""
 
 
 class ParakeetRecogniser:
@@ -79,8 +81,9 @@ class ParakeetRecogniser:
         self, audio: Audio, encoded: Floats, tokens: Sequence[Token], lost: Span, *, alone: bool
     ) -> Iterator[list[Word]]:
         """Ways to read a stretch, cheapest first. The encoder has nearly always heard what the decoder passed over."""
-        yield self._insist(audio.span, encoded, tokens, lost)
-        if alone or lost.duration >= _SHORTEST_TO_ENCODE:
+        yield (words := self._insist(audio.span, encoded, tokens, lost))
+        garbled = len(words) > 2 and confidence(words) < _GARBLED
+        if not garbled and (alone or lost.duration >= _SHORTEST_TO_ENCODE):
             cut = audio.read(lost.padded(-0.1) if alone else lost)
             afresh = self._encoder.encode(cut)
             words = self._spelling.words(self._search.likeliest(afresh), cut.span)
