@@ -18,7 +18,6 @@ Integers = NDArray[np.int64]
 FRAME = 4096
 STEP = 1024 / SAMPLE_RATE
 """Seconds between frames."""
-HASH_BITS = 22
 
 _BINS = 1024  # Up to 4 kHz, which every channel passes.
 _MAX_STEPS, _MAX_RISE = 16, 96
