@@ -8,6 +8,7 @@ import openai
 
 from asrun.formats.options import ExportOptions
 from asrun.pipeline.options import Options
+from asrun.pipeline.stages import Stages
 from asrun.server.options import ServerOptions
 from asrun.server.serve import HttpServer, listener
 from asrun.server.service import Service
@@ -38,7 +39,7 @@ def serving(transcriber, **settings):
 class Scripted:
     """Reports progress until `go` is set, and then gives `result`, or raises it."""
 
-    options = Options()
+    options, networks = Options(), Stages(Options()).networks
 
     def __init__(self, result=BULLETIN, *, held=False, opening=()):
         self.result, self.opening, self.jobs, self.go = result, opening, [], threading.Event()

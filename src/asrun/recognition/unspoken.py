@@ -16,16 +16,18 @@ _UNSURE = ((0.65, 0.7), (0.35, 0.85))
 _SURELY_SPEECH = _UNSURE[0][0]
 _CLEARLY_SPEECH = 0.8
 _MOST_LETTERS_A_SECOND = 22
+_STOCK_WORDS = 3
 
 
 def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline:
     """The parts of one window's `speech` that neither sound spoken nor have clear words."""
+    # A stock phrase is sure of its ending whatever was heard, so one that stands alone is judged by its weakest word.
+    sureness = confidence if len(words) > _STOCK_WORDS else _weakest
     unclear = [
         Span(sentence[0].start, sentence[-1].end)
         for sentence in split_sentences(words)
         if any(
-            fmean(map(sound.confidence, sentence)) < spoken and confidence(sentence) < clear
-            for spoken, clear in _UNSURE
+            fmean(map(sound.confidence, sentence)) < spoken and sureness(sentence) < clear for spoken, clear in _UNSURE
         )
     ]
     written = Timeline(words) - Timeline(unclear)
@@ -37,6 +39,10 @@ def unspoken(speech: Timeline, words: Sequence[Word], sound: Pauses) -> Timeline
         and _crammed([w for w in words if written.within(span.padded(0.2)).covers(w.middle)])
     ]
     return Timeline(unclear + wordless + invented)
+
+
+def _weakest(words: Sequence[Word]) -> float:
+    return min(word.probability for word in words)
 
 
 def _crammed(words: Sequence[Word]) -> bool:
