@@ -19,7 +19,7 @@ from asrun.recognition.drift import drifted, redone
 from asrun.recognition.edges import fitted
 from asrun.recognition.languages import NAMES
 from asrun.recognition.recogniser import Reading, Recogniser
-from asrun.recognition.routing import Chances, Doubt, Passage, Router, doubtful
+from asrun.recognition.routing import Chances, Doubt, Passage, Router, commonest, doubtful
 from asrun.recognition.sentences import split_sentences
 from asrun.recognition.windows import FILLING_SECONDS, Batch, cut_windows, fill_batches, in_order, join_windows
 from asrun.recognition.written_language import LANGUAGES, written_languages
@@ -104,23 +104,17 @@ class SecondHearing:
         return dict(work)
 
     def _read_by(self, whisper: Recogniser, script: Script, passages: Sequence[Passage]) -> Script:
-        sound, seconds = self.survey.segmentation, Counter[str]()
+        sound, main = self.survey.segmentation, commonest(passages)
         expected = dict(self._batches(passages, script.words, whisper.window_seconds))
-        for batch, language in expected.items():
-            seconds[language] += round(batch.duration)
-        ((commonest, _),) = seconds.most_common(1)
 
         def read(batch: Batch) -> list[Reading]:
             parts = list(map(self._clean, batch.windows))
             readings = read_together(parts, whisper, sound.speech, None, self.checkpoints)
             # The large model has the last word on the language, unless it had too little to go on.
-            if batch.duration >= _LONG_ENOUGH_TO_TELL or readings[0].language in (
-                expected[batch],
-                commonest,
-                *LANGUAGES,
-            ):
+            confirmed = readings[0].language in (expected[batch], main, *LANGUAGES)
+            if confirmed or batch.duration >= _LONG_ENOUGH_TO_TELL:
                 return readings
-            return read_together(parts, whisper, sound.speech, commonest, self.checkpoints)
+            return read_together(parts, whisper, sound.speech, main, self.checkpoints)
 
         heard = [
             (Passage(window.start, window.end, reading.language), fitted(reading.words, sound, window))

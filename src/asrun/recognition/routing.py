@@ -7,7 +7,7 @@ be established beyond doubt; after that, each speaker's other speech settles the
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from asrun.core.time import Span, Timeline
@@ -29,6 +29,14 @@ _LONGEST_PIECE = 10.0
 @dataclass(frozen=True)
 class Passage(Span):
     language: str
+
+
+def commonest(passages: Iterable[Passage]) -> str:
+    """The language with the most seconds."""
+    seconds: dict[str, float] = defaultdict(float)
+    for passage in passages:
+        seconds[passage.language] += passage.duration
+    return max(seconds, key=seconds.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -79,13 +87,21 @@ class Router:
             return []
         # What only a closer look doubts is a piece of its own, so that foreign speech beside it cannot drown it.
         faintly = doubtful(self.speech, self.words, CLOSER_LOOK) - plainly
-        passages = [
+        decided = [
             Passage(piece.start, piece.end, language)
             for talk, pieces in evidence([plainly, faintly], CLOSER_LOOK.seconds)
             for piece, language in _decided(pieces, talk, languages)
-            if language != _OWN
         ]
+        passages = (passage for passage in self._with_wordless(decided) if passage.language != _OWN)
         return sorted(passages, key=lambda passage: passage.start)
+
+    def _with_wordless(self, passages: Sequence[Passage]) -> Iterator[Passage]:
+        """In a programme that is mostly in one foreign language, so is what Parakeet could not write at all."""
+        main, written = commonest(passages), Timeline(self.words)
+        mostly = 2 * sum(passage.duration for passage in passages if passage.language == main) > self.speech.duration
+        for passage in passages:
+            lost = passage.language == _OWN and passage.duration >= FIRST_LOOK.seconds and not written.within(passage)
+            yield replace(passage, language=main) if mostly and lost else passage
 
     def _speech_by_speaker(self) -> list[Timeline]:
         """All the speech: each turn reaches to the middle of the gaps beside it."""

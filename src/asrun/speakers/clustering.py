@@ -85,7 +85,7 @@ class _Groups:
     def _likeness(self, one: int) -> Floats:
         # Under loud music or noise the frames agree less than is usual here, and those seconds count for less.
         clarity = np.minimum(1.1 * self._lengths / (self._seconds * self._usual_length + 1e-6), 1.2)
-        steady = steadiness(self._seconds * clarity**5)
+        steady = steadiness(self._seconds * clarity**4)
         # A brief stretch is likely a stray part of a long talker; two brief ones get less benefit of the doubt.
         benefit = np.maximum(steady, steady[one]) / np.sqrt(np.minimum(steady, steady[one]))
         likeness: Floats = self._directions @ self._directions[one] * benefit
