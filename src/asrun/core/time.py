@@ -114,3 +114,10 @@ class Timeline:
     def at_least(self, seconds: float) -> "Timeline":
         """Only the spans that last this long."""
         return Timeline(span for span in self if span.duration >= seconds)
+
+
+def seconds_by(spans: Iterable[tuple[str, Span]]) -> dict[str, float]:
+    seconds: dict[str, float] = {}
+    for name, span in spans:
+        seconds[name] = seconds.get(name, 0.0) + span.duration
+    return seconds

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from asrun.core.time import Span, Timed
+from asrun.core.time import Timed, seconds_by
 from asrun.core.transcript import Speaker, Transcript, Turn, Utterance, Word
 from asrun.pipeline.checkpoints import SavedVoices
 from asrun.pipeline.languages import Script
@@ -67,7 +67,7 @@ def with_sentences(result: Transcript, script: Script) -> Transcript:
 
 
 def main_language(segments: Iterable[Utterance]) -> str | None:
-    seconds = _seconds_by((segment.language, segment) for segment in segments if segment.language)
+    seconds = seconds_by((segment.language, segment) for segment in segments if segment.language)
     return max(seconds, key=seconds.__getitem__, default=None)
 
 
@@ -91,12 +91,5 @@ def _nearest(word: Word, spans: Sequence[Timed]) -> Timed | None:
 
 def _speakers(turns: Sequence[Turn]) -> tuple[Speaker, ...]:
     anchor = find_anchor(turns)
-    talk = _seconds_by((turn.speaker, turn) for turn in turns)
+    talk = seconds_by((turn.speaker, turn) for turn in turns)
     return tuple(Speaker(name, seconds, name == anchor) for name, seconds in talk.items())
-
-
-def _seconds_by(spans: Iterable[tuple[str, Span]]) -> dict[str, float]:
-    seconds: dict[str, float] = {}
-    for name, span in spans:
-        seconds[name] = seconds.get(name, 0.0) + span.duration
-    return seconds

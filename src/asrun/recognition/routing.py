@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from asrun.core.time import Span, Timeline
+from asrun.core.time import Span, Timeline, seconds_by
 from asrun.core.transcript import Turn, Word
 from asrun.recognition.sentences import confidence, split_sentences
 from asrun.recognition.windows import Pauses, cut_at_pauses
@@ -33,9 +33,7 @@ class Passage(Span):
 
 def commonest(passages: Iterable[Passage]) -> str:
     """The language with the most seconds."""
-    seconds: dict[str, float] = defaultdict(float)
-    for passage in passages:
-        seconds[passage.language] += passage.duration
+    seconds = seconds_by((passage.language, passage) for passage in passages)
     return max(seconds, key=seconds.__getitem__)
 
 
