@@ -119,20 +119,10 @@ def synthesise(archive: Path, hours: int) -> None:
                     near = rng.integers(PASSAGES)
                     excerpts["vector"][near] = np.clip(excerpts["vector"][near] + subject * rng.random(), -127, 127)
                     for n, rowid in enumerate(range(passage_ids(file)[0], passage_ids(file)[0] + PASSAGES)):
-                        own, guest = (
-                            said[n * PASSAGE_WORDS : n * PASSAGE_WORDS + length],
-                            f"guest {(file + n % 9) % 300}",
-                        )
-                        row = (
-                            rowid,
-                            n * step,
-                            (n + 1) * step,
-                            guest,
-                            guest,
-                            "A story",
-                            n // 6 * 6 * step,
-                            PASSAGE_WORDS,
-                        )
+                        own = said[n * PASSAGE_WORDS : n * PASSAGE_WORDS + length]
+                        guest = f"guest {(file + n % 9) % 300}"
+                        start, story = n * step, ("A story", n // 6 * 6 * step)
+                        row = (rowid, start, start + step, guest, guest, *story, PASSAGE_WORDS)
                         database.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
                         row = (rowid, "".join(own).lower(), WORD_SEPARATOR.join(own), times[n])
                         database.execute("INSERT INTO speech (rowid, terms, words, times) VALUES (?, ?, ?, ?)", row)

@@ -1,5 +1,6 @@
 import json
 import logging
+import os
 import random
 from dataclasses import replace
 from datetime import date
@@ -266,3 +267,13 @@ def test_an_interrupted_build_carries_on(folder, small_shards):
     totals = set()
     assert len(search("rain", folder, progress=lambda activity, done, total: totals.add(total))) == 4
     assert totals == {2}
+
+
+def test_the_command_lists_its_archive_once_even_with_no_hit(folder, monkeypatch):
+    write(folder, "a", "The government fell.")
+    write(folder, "b", "Rain.")
+    search("rain", folder)
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(str(path)) or scandir(path))
+    assert '"government"' in command("goverment", folder).stderr
+    assert listed.count(str(folder)) == 1

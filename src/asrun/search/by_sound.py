@@ -46,11 +46,13 @@ def find_by_sound(scope: Scope, limit: int | None) -> list[Match]:
             for name in names:
                 found += filter(shard.keeps, name.matches(shard, number, floor))
         if limit and len(found) >= limit:
-            found = _best_apart(found, limit)
-    return _best_apart(found, limit)
+            found = _best_disjoint(found, limit)
+    return _best_disjoint(found, limit)
 
 
 class _Name:
+    """One name of a query, which finds and scores its own misspellings."""
+
     def __init__(self, scope: Scope, phrase: str) -> None:
         self._phrase, self._words = phrase, terms(phrase).split()
         self._key = sound_key(phones(terms(phrase)))
@@ -102,7 +104,7 @@ class _Name:
             return score
         # A capital shows that the recogniser took a word for a name, unless it only opens a sentence.
         are_names = [not (word.islower() or is_stop_word(terms(word), language)) for word in differing]
-        return score if are_names[-1] or self._passes_for_an_alert(run, None if any(are_names) else language) else 0.0
+        return score if are_names[-1] or self._is_strict_match(run, None if any(are_names) else language) else 0.0
 
     def _likeness(self, words: list[str]) -> float:
         if re.findall(r"\d", "".join(words)) != re.findall(r"\d", "".join(self._words)):
@@ -114,8 +116,8 @@ class _Name:
         allowed = min(_SHARE * size + min(_EVIDENCE * weight(right), _MOST_EVIDENCE), _MOST_SHARE * size)
         return round(min(1 - cost / (size + weight(right)), _BEST_SCORE), 3) if cost <= allowed else 0.0
 
-    def _passes_for_an_alert(self, run: tuple[str, ...], language: str | None) -> bool:
-        """The stricter test, for words with no capital. With a language, its everyday words count as spelt right."""
+    def _is_strict_match(self, run: tuple[str, ...], language: str | None) -> bool:
+        """The test that alerts use, for words with no capital. With a language, its common words are spelt right."""
         from asrun.text.sounds import find_sounds
 
         matches = find_sounds(run, [self._phrase])
@@ -139,7 +141,7 @@ def _without_shared_ends(name: list[str], words: list[str]) -> tuple[str, str, s
     return phones(" ".join(name)), phones(" ".join(words)), phones(" ".join(shared))
 
 
-def _best_apart(matches: Iterable[Match], limit: int | None) -> list[Match]:
+def _best_disjoint(matches: Iterable[Match], limit: int | None) -> list[Match]:
     """The best matches that share no word with a better one."""
     kept, taken = [], set[tuple[int, tuple[float, float], str]]()
     for match in sorted(matches, key=lambda match: match.rank):

@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -59,30 +59,47 @@ def open_index(
         raise InputError(f"{archive} is not a folder; give the phrase first, in quotes, then the folder of results")
     folder = index_folder(archive)
     keep(folder, {WHOLE: [archive.resolve()]})
+    with _using(folder) as catalogue:
+        with _write_lock(folder):
+            files = list(json_files(archive, lambda error: _warn(f"{error.filename}: {error.strerror}")))
+            left_out = frozenset(os.fsencode(file.link) for file in files if file.is_outside and not follow_links)
+            index = Index(archive, folder, catalogue, left_out)
+            _update(index, _changes(index, files), progress)
+            if erase:
+                _erase_forgotten(index)
+        for (fault,) in catalogue.execute("SELECT fault FROM files WHERE fault IS NOT NULL").fetchall():
+            _warn(fault)
+        yield index
+
+
+@contextmanager
+def reopened(index: Index) -> Iterator[Index]:
+    """An index that `open_index` has closed, opened as it is, without listing the archive again."""
+    with _using(index.folder) as catalogue:
+        yield replace(index, catalogue=catalogue)
+
+
+@contextmanager
+def _using(folder: Path) -> Iterator[sqlite3.Connection]:
+    """The open catalogue. An error of the disk or of SQLite in the block names the index's folder."""
     try:
         with open_catalogue(folder) as catalogue:
-            with _write_lock(folder):
-                files = list(json_files(archive, lambda error: _warn(f"{error.filename}: {error.strerror}")))
-                left_out = frozenset(os.fsencode(file.link) for file in files if file.is_outside and not follow_links)
-                index = Index(archive, folder, catalogue, left_out)
-                _update(index, _changes(index, files), progress)
-                if erase:
-                    _erase_forgotten(index)
-            for (fault,) in catalogue.execute("SELECT fault FROM files WHERE fault IS NOT NULL").fetchall():
-                _warn(fault)
-            yield index
+            yield catalogue
     except (OSError, sqlite3.DatabaseError) as error:
         raise OutputError(
             f"cannot use the search index in {folder}: {error}; delete that folder, and see that its disk has room"
         ) from error
 
 
-def forget_deleted_results() -> None:
-    """Erase deleted results and replaced words from every index. A busy or damaged one is left for the next time."""
+def forget_deleted_results(skipped: Path | None = None) -> None:
+    """Erase deleted results and replaced words from every index, but for that of the `skipped` archive.
+
+    A busy or damaged index is left for the next time.
+    """
     for folder in [path.parent for path in (cache_folder() / SEARCH).glob(f"*/{CATALOGUE}")]:
         if not folder.name.endswith(f"-{FORMAT_VERSION}"):  # Its tables are unknown, so it could not be pruned.
             shutil.rmtree(folder, ignore_errors=True)
-        elif archive := source_of(folder):
+        elif (archive := source_of(folder)) and not (skipped and archive == Path(os.path.realpath(skipped))):
             with suppress(OSError, sqlite3.DatabaseError), _write_lock(folder, 1), open_catalogue(folder) as catalogue:
                 root = os.path.join(archive, "")  # noqa: PTH118 (a Path for each result would slow every command)
                 rows = catalogue.execute("SELECT path FROM files")

@@ -4,7 +4,6 @@ import datetime
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from os import PathLike
@@ -13,7 +12,7 @@ from pathlib import Path
 from asrun.core.errors import OptionError
 from asrun.core.progress import Progress, unwatched
 from asrun.search.by_words import find_plays, find_words
-from asrun.search.index import Index, open_index
+from asrun.search.index import Index, open_index, reopened
 from asrun.search.links import page_of
 from asrun.search.query import Query
 from asrun.search.scope import File, Match, Scope
@@ -123,8 +122,7 @@ def search(
         until=_day(date or until),
     )
     archive, limit, unread = Path(folder), limit or None, 0
-    opened = partial(open_index, archive, follow_links=follow_links, erase=erase)
-    with opened(progress) as index:
+    with open_index(archive, progress, follow_links=follow_links, erase=erase) as index:
         scope = Scope(index, asked)
         if music and not asked.phrases and not speaker:
             return Moments(
@@ -144,14 +142,14 @@ def search(
             matches = find_by_sound(scope, limit)
         else:
             matches = find_words(scope, limit)
-    offer = list if matches or about or not asked.phrases else partial(_near_spellings, opened, asked)
+    offer = list if matches or about or not asked.phrases else partial(_near_spellings, index, asked)
     return Moments((_moment(archive, match, 0 if about else _CONTEXT_WORDS) for match in matches), offer, unread)
 
 
-def _near_spellings(opened: Callable[[], AbstractContextManager[Index]], query: Query) -> list[str]:
+def _near_spellings(closed: Index, query: Query) -> list[str]:
     from asrun.search.near_spellings import near_spellings
 
-    with opened() as index:
+    with reopened(closed) as index:
         return near_spellings(index, query)
 
 

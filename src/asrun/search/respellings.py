@@ -26,6 +26,8 @@ Run = tuple[Entry, ...]
 
 
 class Respellings:
+    """The indexed words, and runs of them, that sound like one name."""
+
     def __init__(self, catalogue: sqlite3.Connection, name: Sequence[str]) -> None:
         self._catalogue = catalogue
         self._with_key = cache(lambda key: with_sound_keys(catalogue, [key]))

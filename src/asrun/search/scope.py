@@ -95,6 +95,8 @@ class Play(NamedTuple):
 
 
 class Scope:
+    """The indexed results that pass a query's filters."""
+
     def __init__(self, index: Index, query: Query) -> None:
         self.index, self.query = index, query
         self.shards: dict[int, dict[int, File]] = {}
