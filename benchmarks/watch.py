@@ -34,11 +34,12 @@ import psutil
 import asrun
 from asrun.audio.recording import load_audio
 from asrun.core.audio import SAMPLE_RATE
-from asrun.monitor.mentions import LiveMentions, find_mentions, text_of
+from asrun.monitor.mentions import LiveMentions, find_mentions
 from asrun.monitor.options import WatchOptions
 from asrun.monitor.terms import biased_transcriber
 from asrun.pipeline.live import LiveRecognition
 from asrun.recognition.common_words import is_common
+from asrun.text.edits import text_of
 from asrun.text.folding import folded
 
 BLOCK_SECONDS, CORES, BYTES_A_SECOND = 0.2, 2, 8000

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from asrun.monitor.air_time import JUMP, air_times
+from asrun.monitor.air_time import MOST_DRIFT, air_times
 from tests.monitor.watching import SimulatedClock
 
 
@@ -29,7 +29,7 @@ def test_segments_that_arrive_in_lumps_run_on_evenly():
 def test_a_sound_cards_drift_is_followed_for_a_day(drift):
     times = timed([(number + 1) * (1 + drift) for number in range(86_400)])
     assert times[-1] == pytest.approx(86_399 * (1 + drift), abs=0.1)
-    assert abs(times[-1] - times[-3600] - 3599) < JUMP
+    assert abs(times[-1] - times[-3600] - 3599) < MOST_DRIFT
 
 
 def test_a_delay_that_is_made_up_moves_nothing():

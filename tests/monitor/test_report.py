@@ -1,4 +1,5 @@
 import csv
+import re
 from dataclasses import replace
 from datetime import date
 from html.parser import HTMLParser
@@ -101,3 +102,10 @@ def test_stations_in_the_settings(tmp_path):
         file.write_text(f"[stations]\n{wrong}", encoding="utf-8")
         with pytest.raises(OptionError, match="stations is wrong"):
             read_settings(file)
+
+
+def test_only_the_tables_have_the_apostrophe_that_disarms_a_formula(air, monkeypatch):
+    monkeypatch.setattr(report, "read_result", lambda path: replace(read_result(path), spots=(Spot(1, 3, "+Plus"),)))
+    page, *_ = report.write_report(air, date(2026, 3, 1), 2e9)
+    assert {row["name"] for row in table(air, "log") if row["kind"] == "spot"} == {"'+Plus"}
+    assert set(re.findall(r">([^>]*Plus)", page.read_text(encoding="utf-8"))) == {"+Plus"}

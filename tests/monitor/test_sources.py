@@ -10,6 +10,7 @@ from threading import Thread
 
 import av
 import numpy as np
+import psutil
 import pytest
 
 import asrun
@@ -189,13 +190,19 @@ def test_a_chained_ogg_stream_plays_through(web, tmp_path):
     assert text(tmp_path / "air") == f"{HARBOUR} {MINISTER}"
 
 
-def test_udp(tmp_path):
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_udp_from_this_computer_is_open_to_no_other(tmp_path, host):
+    def bound():
+        return [one for one in psutil.Process().net_connections("udp") if one.laddr.port == port]
+
     port, sent = free_port(socket.SOCK_DGRAM), encoded(np.tile(BULLETIN, 2), "mpegts", "mp2", 48_000)
-    with running(watcher_of([f"tv=udp://127.0.0.1:{port}"], tmp_path / "air")) as alerts:
-        until(lambda: state(tmp_path / "air", "tv"))
-        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+    with running(watcher_of([f"tv=udp://{host}:{port}"], tmp_path / "air")) as alerts:
+        until(bound)
+        (receiver,) = bound()
+        assert receiver.laddr.ip in ("127.0.0.1", "::1")
+        with socket.socket(receiver.family, socket.SOCK_DGRAM) as sender:
             for first in range(0, len(sent), 1316):
-                sender.sendto(sent[first : first + 1316], ("127.0.0.1", port))
+                sender.sendto(sent[first : first + 1316], receiver.laddr)
                 time.sleep(0.002)
         until(lambda: mentions(alerts))
     assert MINISTER in text(tmp_path / "air")

@@ -5,17 +5,17 @@ It is only a shortcut: an entry counts while its sizes and times still hold, and
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from asrun.batch.walk import FoundFile, Stamp
-from asrun.core.errors import OutputError
 from asrun.core.files import atomically
+from asrun.core.locks import exclusive
 from asrun.pipeline.jobs import Task, check_writable
 
 FORMAT_VERSION = 2
-_HEADER, _SAMPLED_HEADER = (json.dumps({"format_version": version}) + "\n" for version in (FORMAT_VERSION, 1))
+_HEADER, _HEADER_V1 = (json.dumps({"format_version": version}) + "\n" for version in (FORMAT_VERSION, 1))
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class Ledger:
         self._appending = False
         with suppress(OSError), self._path.open(encoding="utf-8", errors="replace") as file:
             header = file.readline()
-            for line in file if header in (_HEADER, _SAMPLED_HEADER) else ():
+            for line in file if header in (_HEADER, _HEADER_V1) else ():
                 with suppress(ValueError, TypeError, IndexError):  # A kill may cut the last line short.
                     key, source, seconds, result, *rest = json.loads(line)
-                    if header == _SAMPLED_HEADER and result and source[1] > result[1]:
+                    if header == _HEADER_V1 and result and source[1] > result[1]:
                         result = None  # 0.2.0 matched a sample of a newer recording, which may have missed an edit.
                     self.entries[key] = LedgerEntry(tuple(source), seconds, result and tuple(result), *rest)
 
@@ -63,7 +63,7 @@ class Ledger:
                 file.write(_line(_key(found), entry))
 
     @contextmanager
-    def kept(self, *, overwriting: bool) -> Iterator[None]:
+    def writing(self, *, overwriting: bool) -> Iterator[None]:
         """Save each entry as it is put, and keep other batches out of the folder."""
         check_writable(self._path.parent)
         with locked(self._path.parent, self._task):
@@ -88,22 +88,10 @@ class Ledger:
             file.writelines(_line(key, entry) for key, entry in self.entries.items())
 
 
-@contextmanager
-def locked(folder: Path, task: Task) -> Iterator[None]:
+def locked(folder: Path, task: Task) -> AbstractContextManager[None]:
     """Keep other batches of the task out of an output folder."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / f".asrun-{task}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise OutputError(f"another batch is writing in {folder}; let it end, then run this again") from None
-    except OSError as error:
-        raise OutputError(f"cannot write in {folder}: {error.strerror}; choose a folder that is writable") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    refusal = f"another batch is writing in {folder}; let it end, then run this again"
+    return exclusive(folder / f".asrun-{task}.lock", refusal)
 
 
 def _key(found: FoundFile) -> str:

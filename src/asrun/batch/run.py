@@ -1,4 +1,4 @@
-"""The one runner: from a command's inputs to the status of every file."""
+"""Planning and running a command's inputs, whether named files or whole folders."""
 
 import logging
 import time
@@ -81,7 +81,7 @@ class Batch:
             return plan_updates(find_results(self._inputs), self.jobs, self._progress)
         libraries = [value for value in self.jobs.keywords.values() if isinstance(value, Path)]
         planner = Planner(self.jobs, self._folder, self._ledger, self._cores, self._options.settle, self._progress)
-        return planner.plan(walk(self._inputs, spared=libraries))
+        return planner.plan(walk(self._inputs, skipped=libraries))
 
     @cached_property
     def _cores(self) -> int:
@@ -115,7 +115,7 @@ class Batch:
     def _exclusively(self) -> Iterator[None]:
         with ExitStack() as stack:
             if self._ledger:
-                stack.enter_context(self._ledger.kept(overwriting=self.jobs.export.overwrite))
+                stack.enter_context(self._ledger.writing(overwriting=self.jobs.export.overwrite))
             elif self.plan.pending:
                 for folder in {folder.resolve(): folder for folder in self._folders}.values():
                     stack.enter_context(locked(folder, "transcribe"))
@@ -161,6 +161,7 @@ def _failure(pending: Pending, lost: Lost) -> FileResult:
 
 
 def _once_seen(result: Path) -> Stamp:
+    """The stamp of a result that a worker wrote, as soon as this machine sees the file."""
     deadline = time.monotonic() + _SEEN_SECONDS
     while not (stamp := stamp_of(result)):
         if time.monotonic() > deadline:

@@ -51,10 +51,10 @@ def stamp_of(path: str | Path) -> Stamp | None:
     return status.st_size, status.st_mtime_ns
 
 
-def walk(inputs: Sequence[Path], spared: Sequence[Path] = ()) -> Iterator[FoundFile | OSError]:
+def walk(inputs: Sequence[Path], skipped: Sequence[Path] = ()) -> Iterator[FoundFile | OSError]:
     """Every file of the inputs. One folder is mirrored in the output folder itself, several each under its name.
 
-    An error stands for a folder that could not be listed. The `spared` folders are not entered.
+    An error stands for a folder that could not be listed. The `skipped` folders are not entered.
     """
     roots = {root.resolve(): root for root in inputs if root.is_dir()}
     names = {real: Path(os.path.abspath(root)).name for real, root in roots.items()}  # noqa: PTH100
@@ -62,22 +62,25 @@ def walk(inputs: Sequence[Path], spared: Sequence[Path] = ()) -> Iterator[FoundF
         if uses > 1:
             raise OptionError(f"two of the folders are called {name}; give the folder above them, or one at a time")
     for real, root in roots.items():
-        yield from _inside(root, f"{names[real]}/" if len(roots) > 1 else "", [*roots, *spared])
+        yield from _inside(root, f"{names[real]}/" if len(roots) > 1 else "", [*roots, *skipped])
     yield from _named(inputs)
 
 
 def find_results(inputs: Sequence[Path]) -> Iterator[FoundFile | OSError]:
-    """The named files, and the JSON files in the folders but for exported ones. Each comes once."""
+    """The named files, and the JSON files in the folders but for exported ones.
+
+    Each comes once, and under its own name rather than that of a link to it, such as latest.json.
+    """
     folders = [root for root in inputs if root.is_dir()]
-    seen = set()
+    results: dict[str, FoundFile] = {}
     for found in chain(_named(inputs), *(_inside(root, "", folders) for root in folders)):
         if isinstance(found, OSError):
             yield found
-        elif (found.named or _may_be_result(found.source.name)) and (
-            real := os.path.realpath(found.source)
-        ) not in seen:
-            seen.add(real)
-            yield found
+        elif found.named or _may_be_result(found.source.name):
+            real = os.path.realpath(found.source)
+            if real not in results or os.path.islink(results[real].source):  # noqa: PTH114
+                results[real] = found
+    yield from results.values()
 
 
 def _may_be_result(name: str) -> bool:

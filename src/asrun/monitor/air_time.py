@@ -8,12 +8,12 @@ from asrun.monitor.clock import Clock
 Timed = tuple[float, CodedSound]
 
 # All in seconds.
-JUMP = 2.0
-"""Two clocks that differ by more than this have parted."""
+MOST_DRIFT = 2.0
+"""A greater difference between two clocks means that sound was lost, or that one of them was set."""
 _BURST_WAIT, _LONGEST_BURST = 1.0, 30.0
 _REVIEW = 60.0
 _MOST_SLEW = 0.02
-"""At each review. It follows a sound card that is 300 parts in a million out, and is under JUMP in an hour."""
+"""At each review. It follows a sound card that is 300 parts in a million out, and is under MOST_DRIFT in an hour."""
 _MOST_LAG = 10.0
 """A stream that stays later than this has lost sound without saying so."""
 
@@ -30,9 +30,9 @@ def air_times(stream: Iterator[CodedSound], clock: Clock) -> Iterator[Timed]:
     setting, reviewed, least_lag = clock.now() - clock.monotonic(), 0.0, float("inf")
     for sound in stream:
         now = clock.now()
-        if abs(step := now - clock.monotonic() - setting) > JUMP:
+        if abs(step := now - clock.monotonic() - setting) > MOST_DRIFT:
             setting, time = setting + step, time + step
-        if sound.skipped > JUMP:  # Only as far as the clock agrees, since timestamps also jump at a splice.
+        if sound.skipped > MOST_DRIFT:  # Only as far as the clock agrees, since timestamps also jump at a splice.
             time += min(sound.skipped, max(now - time, 0))
         least_lag, reviewed = min(least_lag, now - time - sound.seconds), reviewed + sound.seconds
         if reviewed >= _REVIEW:

@@ -14,9 +14,10 @@ from asrun.formats.clock import rounded
 from asrun.monitor.archive import Archive, Record, append_line, read_lines
 from asrun.monitor.clips import write_clip
 from asrun.monitor.clock import Clock, day_of, moment_of
-from asrun.monitor.mentions import Mention, text_of
+from asrun.monitor.mentions import Mention
 from asrun.monitor.outbox import Outbox
 from asrun.monitor.takes import Take
+from asrun.text.edits import text_of
 
 _log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ _Times = dict[tuple[str, str], list[float]]
 
 
 class Alerts:
-    """Thread-safe."""
+    """Raises the alerts of all stations, from any thread."""
 
     def __init__(self, archive: Archive, outboxes: Sequence[Outbox], clock: Clock) -> None:
         self._archive, self._outboxes, self._clock, self._lock = archive, outboxes, clock, RLock()

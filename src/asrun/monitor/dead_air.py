@@ -12,6 +12,8 @@ _EVERY_SECONDS = 0.2
 
 
 class DeadAir:
+    """Detects a silence of SHORTEST_SECONDS or more in one station's packets."""
+
     def __init__(self) -> None:
         self.since: float | None = None
         """When the silence that is going on began."""

@@ -16,7 +16,7 @@ _SHORTEST_SECONDS = 0.5
 
 
 class Follower:
-    """`core` is held during each step, so that many followers can share a few cores."""
+    """The live recognition of one take. `core` is held during each step, so that many can share a few cores."""
 
     def __init__(
         self, take: Take, transcriber: LiveTranscriber, delay: float, core: AbstractContextManager[object]

@@ -15,6 +15,7 @@ from asrun.recognition.common_words import is_known
 from asrun.recognition.languages import spoken
 from asrun.recognition.written_language import written_languages
 from asrun.text.clean import published
+from asrun.text.edits import text_of
 from asrun.text.sentences import split_sentences
 from asrun.text.sounds import find_sounds
 
@@ -29,12 +30,8 @@ class Mention(Span):
     sentence: Sequence[Word]
 
 
-def text_of(words: Sequence[Word]) -> str:
-    return "".join(word.word for word in words).strip()
-
-
 def find_mentions(words: Sequence[Word], terms: Sequence[str], language: str | None) -> Iterator[Mention]:
-    """Without a `language`, it is read from the words."""
+    """Each place where a term is said. Without a `language`, that is detected from the words."""
     code = cache(lambda: spoken(language) if language else written_languages([text_of(words)])[0])
     sentences = list(pairwise(accumulate(map(len, split_sentences(words)), initial=0)))
     for match in find_sounds([word.word for word in words], terms, cache(lambda word: is_known(word, code()))):

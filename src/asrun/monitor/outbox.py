@@ -10,7 +10,10 @@ from asrun.monitor.archive import Archive, Record, read_record, write_record
 
 
 class Outbox:
-    """One thread at a time stores. Another takes each alert with `first`, and removes it once it is delivered."""
+    """One recipient's queue of alerts.
+
+    One thread at a time stores. Another takes each alert with `first`, and removes it once it is delivered.
+    """
 
     def __init__(self, archive: Archive, recipient: str) -> None:
         # An address may hold a password.

@@ -10,7 +10,7 @@ from asrun.audio.remux import Remuxer, suffix_for
 from asrun.audio.streams import CodedSound, Coding
 from asrun.core.errors import InputError, OutputError
 from asrun.monitor import dead_air
-from asrun.monitor.air_time import JUMP
+from asrun.monitor.air_time import MOST_DRIFT
 from asrun.monitor.archive import Archive
 from asrun.monitor.clock import Clock, back_off
 from asrun.monitor.sources import Source, reason_for
@@ -30,7 +30,10 @@ _SHORTEST_GAP = 0.5
 
 
 class Recorder:
-    """`run` needs a thread of its own. Each take goes to `on_take` as it opens, and None once there will be no more."""
+    """Records one source into takes.
+
+    `run` needs a thread of its own. Each take goes to `on_take` as it opens, and None once there will be no more.
+    """
 
     def __init__(
         self,
@@ -140,10 +143,10 @@ class Recorder:
     def _take_for(self, time: float, sound: CodedSound) -> tuple[Take, Remuxer]:
         if self._open:
             take, remuxer, coding, turnover = self._open
-            if sound.coding == coding and time < turnover and abs(time - take.end) <= JUMP:
+            if sound.coding == coding and time < turnover and abs(time - take.end) <= MOST_DRIFT:
                 return take, remuxer
             self._reason = "the stream skipped, or the clock was set forward"
-            if abs(time - take.end) <= JUMP:
+            if abs(time - take.end) <= MOST_DRIFT:
                 self._close_take()
                 self._until = None  # Drift is no gap.
         self._close_take()

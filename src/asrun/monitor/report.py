@@ -1,7 +1,5 @@
 """A day's report: what went to air, mentions, spots, shares of time, and every gap in the recording."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,8 +11,7 @@ from asrun.core.errors import InputError
 from asrun.core.files import atomically
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript
-from asrun.formats.options import ExportOptions
-from asrun.formats.rendering import render
+from asrun.formats.logs import log_events
 from asrun.formats.result import read_result
 from asrun.formats.spreadsheet import to_csv
 from asrun.monitor.archive import Archive, read_lines
@@ -129,10 +126,9 @@ class _Report:
 
     def _add_log(self, station: str, recording: _Recording, result: Transcript) -> None:
         """The rows of the result's own as-run log."""
-        for row in csv.DictReader(io.StringIO(render(result, "log", ExportOptions()).decode("utf-8-sig"))):
-            start, seconds = float(row["start_seconds"]), round(float(row["duration_seconds"]), 1)
-            cells = [station, recording.time(start), seconds, row["kind"], row["name"], row["detail"]]
-            self.tables["log"].append([*cells, self._link(recording.path, start)])
+        for span, *details in log_events(result):
+            cells = [station, recording.time(span.start), round(span.duration, 1), *details]
+            self.tables["log"].append([*cells, self._link(recording.path, span.start)])
 
     def _gaps(
         self, station: str, before: Sequence[_Recording], recordings: Sequence[_Recording], days: Sequence[str]

@@ -13,7 +13,7 @@ _log = logging.getLogger(__name__)
 
 
 class Retention:
-    """Without `days`, it deletes nothing."""
+    """Deletes recordings that are older than `days`. With None, it deletes nothing."""
 
     def __init__(self, archive: Archive, stations: Sequence[str], days: float | None, clock: Clock) -> None:
         self._archive, self._stations, self._days, self._clock = archive, stations, days, clock

@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import urlsplit
@@ -19,13 +18,14 @@ from av.container import InputContainer
 
 from asrun.audio.streams import CodecChangedError, CodedSound, coded_sound, open_bytes, open_url
 from asrun.core.errors import InputError
+from asrun.core.network import is_loopback
 from asrun.monitor.air_time import Timed, air_times
 from asrun.monitor.clock import Clock
 from asrun.monitor.web import HLS_TIMEOUT, TIMEOUT, open_web
 
 _RECENT_PACKETS = 5000
-_MOST_OF_IT = 0.8
-"""A length may be only an estimate from the bit rate."""
+_WHOLE_SHARE = 0.8
+"""A recording counts as whole with this share of its stated length, which may be an estimate from the bit rate."""
 _ADDRESS = re.compile(r"\w+://\S+")
 
 Opener = Callable[[], AbstractContextManager[InputContainer]]
@@ -67,7 +67,7 @@ class Stream:
                     seconds, self._was_live = seconds + timed[1].seconds, not has_length
                     yield timed
                 # To connect again would only repeat it.
-                is_whole = has_length and 0 < _MOST_OF_IT * (container.duration or 0) / av.time_base <= seconds
+                is_whole = has_length and 0 < _WHOLE_SHARE * (container.duration or 0) / av.time_base <= seconds
             if not errors and (self._ends or is_whole):
                 return
             if not (seconds and errors and isinstance(errors[0], CodecChangedError)):
@@ -113,7 +113,7 @@ def address_opener(url: str) -> Opener:
         return partial(_through_ffmpeg, url)
     if address.scheme in ("udp", "rtp"):
         # FFmpeg would otherwise listen on every interface, whichever host is named.
-        bound = {"localaddr": str(address.hostname)} if _is_loopback(address.hostname) else {}
+        bound = {"localaddr": str(address.hostname)} if is_loopback(address.hostname or "") else {}
         tolerant = {"overrun_nonfatal": "1", "merge_pmt_versions": "1"} if address.scheme == "udp" else {}
         return partial(open_url, url, TIMEOUT, **bound, **tolerant)
     return partial(open_web, url)
@@ -146,13 +146,6 @@ def pipe_opener(path: Path | None) -> Opener:
             yield container
 
     return opened
-
-
-def _is_loopback(host: str | None) -> bool:
-    try:
-        return ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 @contextmanager

@@ -9,10 +9,11 @@ from asrun.monitor.alerts import Alerts
 from asrun.monitor.archive import Archive, write_record
 from asrun.monitor.clock import Clock
 from asrun.monitor.follower import Follower
-from asrun.monitor.mentions import LiveMentions, text_of
+from asrun.monitor.mentions import LiveMentions
 from asrun.monitor.recorder import Recorder
 from asrun.monitor.takes import Take, TakeQueue
 from asrun.pipeline.live_windows import LiveTranscriber
+from asrun.text.edits import text_of
 
 _log = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ class WatchedStation:
             take.closed.wait()
             on_done(take)
 
-    def show(self) -> None:
+    def report_state(self) -> None:
         """Say if recognition has fallen behind or caught up, and write the state for the workspace."""
         behind, now = self.behind, self._clock.now()
         if self._is_behind != (is_behind := behind > (_CAUGHT_UP if self._is_behind else _BEHIND)):

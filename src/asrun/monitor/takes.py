@@ -7,7 +7,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
 
-from asrun.audio.growing import seconds_so_far
 from asrun.formats.exports.paths import output_path
 from asrun.monitor.archive import Archive, read_record, write_record
 from asrun.monitor.clock import Clock, day_of, moment_of
@@ -62,6 +61,8 @@ def unfinished_takes(archive: Archive) -> list[Take]:
     takes = []
     for marker in (archive.hidden / "takes").glob(f"*/{_MARKER}"):
         if record := read_record(marker):
+            from asrun.audio.growing import seconds_so_far  # A report with no such take needs no decoder.
+
             path = archive.day_folder(record["station"], day_of(record["start"])) / record["file"]
             takes.append(Take(record["station"], path, record["start"], marker.parent, seconds_so_far(path)))
     return sorted(takes, key=lambda take: take.start)

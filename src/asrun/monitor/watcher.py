@@ -3,18 +3,15 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from threading import BoundedSemaphore, Event, Thread
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
-from asrun.core.errors import OutputError
-from asrun.core.files import writing
+from asrun.core.locks import exclusive
 from asrun.formats.options import ExportOptions
 from asrun.monitor.alerts import Alerts
 from asrun.monitor.archive import Archive, Record
@@ -38,8 +35,9 @@ _TICK, _LAST_DELIVERY_SECONDS = 0.1, 15.0
 
 
 class Watcher:
-    """Each station has a thread that records and one that recognises. One more makes the results.
+    """Records and transcribes stations into a folder, and yields their alerts.
 
+    Each station has a thread that records and one that recognises. One more makes the results.
     `keywords` are those of `Transcriber`. Every option is checked here, before anything is recorded.
     """
 
@@ -74,7 +72,8 @@ class Watcher:
 
     def alerts(self) -> Iterator[Record]:
         """Watch, and yield each alert. One counts as delivered when the next is asked for."""
-        with self._locked(), threadpool_limits(1, "blas"):
+        refusal = f"another asrun is watching into {self._archive.root}; give it all the stations, or use another -o"
+        with exclusive(self._archive.hidden / "watch.lock", refusal), threadpool_limits(1, "blas"):
             own = Outbox(self._archive, "standard output")
             outboxes = {url: Outbox(self._archive, url) for url in self._senders}
             alerts = Alerts(self._archive, [own, *outboxes.values()], self._clock)
@@ -87,36 +86,20 @@ class Watcher:
             try:
                 for station in stations:  # Before the models, which may have to be downloaded.
                     _started(station.recorder.run)
-                    station.show()
-                yield from self._attend(stations, self._start_recognition(stations, alerts), alerts, own)
+                    station.report_state()
+                yield from self._supervise(stations, self._start_recognition(stations, alerts), alerts, own)
             finally:
                 self._stop.set()
                 self._ending.set()
                 for station in stations:
                     station.recorder.close()
-                    station.show()
+                    station.report_state()
             for sender in senders:
                 sender.join(_LAST_DELIVERY_SECONDS)
             if left := sum(map(len, outboxes.values())):
                 _log.warning("%d alerts have not been accepted yet; they are sent when this is started again", left)
             if errors := [station.recorder.error for station in stations if station.recorder.error]:
                 raise errors[0]
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        lock = FileLock(self._archive.hidden / "watch.lock", thread_local=False)
-        with writing(self._archive.root):
-            self._archive.hidden.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                raise OutputError(
-                    f"another asrun is watching into {self._archive.root}; give it all the stations, or use another -o"
-                ) from None
-        try:
-            yield
-        finally:
-            lock.release()
 
     def _watched(self, name: str, alerts: Alerts) -> WatchedStation:
         archive, clock, takes = self._archive, self._clock, TakeQueue()
@@ -150,7 +133,8 @@ class Watcher:
 
         return _started(Backlog(self._closed, finish, self._retention, self._clock).run, followers, self._ending)
 
-    def _attend(self, stations: list[WatchedStation], work: Thread, alerts: Alerts, own: Outbox) -> Iterator[Record]:
+    def _supervise(self, stations: list[WatchedStation], work: Thread, alerts: Alerts, own: Outbox) -> Iterator[Record]:
+        """Yield the alerts, and check each station, until `work` ends."""
         is_stopping = False
         while work.is_alive() or own:
             if self._stop.is_set() and not is_stopping:
@@ -164,7 +148,7 @@ class Watcher:
                 if is_stopping:
                     station.recorder.close()
                 station.recorder.check()
-                station.show()
+                station.report_state()
 
 
 def _started(work: Callable[..., None], *arguments: object) -> Thread:
