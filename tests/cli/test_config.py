@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from asrun.cli.app import app
 from asrun.core.errors import OptionError
 from asrun.pipeline.jobs import JobOptions
+from asrun.search import moments
 from tests.formats.samples import BULLETIN
 
 
@@ -166,3 +167,13 @@ def test_corrections_are_discarded_only_with_both_flags(station, given):
     assert given("transcribe a.mp3 --overwrite --discard-corrections")["discard_corrections"]
     with pytest.raises(OptionError, match="add --overwrite"):
         given("transcribe a.mp3 --discard-corrections")
+
+
+def test_a_search_takes_only_the_settings_of_its_model(station, monkeypatch):
+    calls = []
+    monkeypatch.setattr(moments, "search", lambda *_, **options: calls.append(options) or moments.Moments())
+    station('model-dir = "models"', "threads = 1", 'music = "jingles"')
+    invoke("search jobs . --about")
+    assert [calls[0][name] for name in ("model_dir", "threads", "music")] == [Path.cwd().parent / "models", 1, None]
+    station("not even TOML")
+    assert "Settings" not in invoke("search jobs .").stderr

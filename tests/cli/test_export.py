@@ -233,3 +233,12 @@ def test_a_result_is_not_replaced_unasked_by_one_without_its_corrections():
     assert write_formats(BULLETIN, Path(), "news.v1", ExportOptions(formats=("json",))).kept == [Path("news.v1.json")]
     report = write_formats(BULLETIN, Path(), "news.v1", ExportOptions(formats=("json",), overwrite=True))
     assert [copy.read_bytes() for copy in report.copies] == [before]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links need a privilege on Windows")
+@pytest.mark.parametrize("command", ["export .", "update .", "update latest.json"])
+def test_a_link_to_a_result_stays_a_link_and_the_result_gets_the_files(command):
+    Path("latest.json").symlink_to("news.v1.json")
+    assert CliRunner().invoke(app, [*command.split(), "-f", "srt"]).exit_code == 0
+    assert Path("latest.json").is_symlink()
+    assert {name for name in names() if name.endswith(".srt")} == {"news.v1.srt"}

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -9,6 +10,8 @@ from typer.testing import CliRunner
 
 from asrun.cli.app import app
 from asrun.cli.examples import EXAMPLES
+from asrun.formats.result import to_json
+from tests.formats.samples import BULLETIN
 
 
 def commands(command, name=""):
@@ -67,3 +70,14 @@ def test_help_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "scipy", "onnxruntime", "av", "huggingface_hub", "asrun.settings.file"}
+
+
+@pytest.mark.parametrize("line", ["search harbour .", "export news.json", "report .", "models list"])
+def test_commands_that_read_no_sound_import_no_decoder(tmp_path, line):
+    (tmp_path / "news.json").write_bytes(to_json(BULLETIN).encode())
+    command = [sys.executable, "-X", "importtime", "-m", "asrun", *line.split()]
+    cache = {"XDG_CACHE_HOME": str(tmp_path / ".cache")}
+    run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | cache)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert run.returncode == 0 or "holds no station" in run.stderr
+    assert not imported & {"numpy", "av", "onnxruntime"}

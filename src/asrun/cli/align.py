@@ -10,23 +10,13 @@ import typer
 from asrun.batch.options import BatchOptions
 from asrun.cli.console import say
 from asrun.cli.format_flags import STANDARD_OUTPUT, OutputDir, with_format_flags
-from asrun.cli.stage_flags import (
-    Keywords,
-    Threads,
-    with_audio_flags,
-    with_recognition_flags,
-    with_removal_flags,
-    with_speaker_flags,
-)
+from asrun.cli.stage_flags import Keywords, with_pipeline_flags
 from asrun.core.errors import InputError, OutputError
 from asrun.formats.options import DEFAULT_FORMATS, SUBTITLE_FORMATS, SUFFIXES, ExportOptions
 
 
 @with_format_flags
-@with_audio_flags
-@with_recognition_flags
-@with_removal_flags
-@with_speaker_flags
+@with_pipeline_flags
 def align(
     recording: Annotated[Path, typer.Argument(metavar="RECORDING", help="An audio or video file; - reads a pipe.")],
     text: Annotated[
@@ -35,12 +25,8 @@ def align(
     ],
     output_dir: OutputDir = Path(),
     *,
-    recognition: Keywords,
-    removal: Keywords,
-    speakers: Keywords,
+    keywords: Keywords,
     export: ExportOptions,
-    audio: Keywords,
-    threads: Threads = None,
 ) -> None:
     """Give a script, or subtitles that are out of step, the times of the recording."""
     if recording.is_dir():
@@ -51,7 +37,6 @@ def align(
     script = Script.read(text)
     if output_dir != STANDARD_OUTPUT:
         export = _with_formats(export, text, output_dir / recording.stem, is_subtitles=script.is_timed)
-    keywords = audio | recognition | removal | speakers | {"threads": threads}
     run("align", [recording], output_dir, export, keywords, BatchOptions(), script=script)
 
 

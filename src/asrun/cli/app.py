@@ -1,9 +1,12 @@
 """The `asrun` command. Heavy libraries are imported inside the commands, so that help is instant."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Callable, Mapping
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -18,7 +21,7 @@ from asrun.cli.help import Command, Group
 from asrun.cli.process import prune_cache, stopping_cleanly
 from asrun.cli.report import report
 from asrun.cli.score import score
-from asrun.cli.search import search
+from asrun.cli.search import search, settings_of_search
 from asrun.cli.separate import separate
 from asrun.cli.serve import serve
 from asrun.cli.train import train
@@ -38,9 +41,17 @@ app = typer.Typer(
 )
 
 
+class _PruningCommand(Command):
+    """A command that first prunes the cache. Its --help does not."""
+
+    def invoke(self, ctx: Any) -> Any:
+        prune_cache(Path(ctx.params["folder"]) if self.name == "search" else None)
+        return super().invoke(ctx)
+
+
 def _add(parent: typer.Typer, commands: Mapping[str, Callable[..., None]]) -> None:
     for name, command in commands.items():
-        parent.command(name, cls=Command)(command)
+        parent.command(name, cls=_PruningCommand)(command)
 
 
 def _add_group(name: str, purpose: str, commands: Mapping[str, Callable[..., None]]) -> None:
@@ -49,11 +60,11 @@ def _add_group(name: str, purpose: str, commands: Mapping[str, Callable[..., Non
     app.add_typer(group, name=name)
 
 
-_add(app, {one.__name__: with_settings(one) for one in (transcribe, update, export, segment, diarize, separate, train)})
-_add(app, {"align": with_settings(align)})
-_add(app, {"serve": with_settings(serve, serves=True)})
-_add(app, {"watch": with_settings(watch), "report": report})
-_add(app, {"clip": clip, "search": search, "score": score})  # Their --music and --language are not the station's.
+_WITH_SETTINGS = (transcribe, align, update, export, segment, diarize, separate, train, watch)
+_add(app, {command.__name__: with_settings(command) for command in _WITH_SETTINGS})
+_add(app, {"serve": with_settings(serve, serves=True), "report": report, "clip": clip})
+# The --music and --language of these two are not the station's.
+_add(app, {"search": with_settings(search, only=settings_of_search), "score": score})
 _add_group(
     "music",
     "Build a library of the station's music.",
@@ -89,10 +100,13 @@ def _print_version(asked: bool) -> None:
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
-    prune_cache()
+    pass
 
 
 def main() -> None:
+    # The collector would scan every imported module several times, and again at exit: a fifth of a short command.
+    gc.freeze()
+    atexit.register(gc.freeze)
     logging.getLogger("asrun").addHandler(SayHandler())
     write_pipes_in_utf8()
     with stopping_cleanly():

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,9 +12,9 @@ import typer
 from asrun.cli.console import say
 from asrun.cli.flag_groups import Command, set_parameters
 from asrun.core.errors import OptionError
+from asrun.core.network import is_loopback
 from asrun.formats.options import LAYOUT
 from asrun.pipeline.keywords import ResultKeywords
-from asrun.server.options import is_loopback
 from asrun.settings.find import FILE_NAME, find_settings
 
 _Values = dict[str, Any]
@@ -51,11 +51,17 @@ def _flags(
     """The parameters that `with_settings` adds to a command."""
 
 
-def with_settings(command: Command, *, serves: bool = False, creates: Mapping[str, str] | None = None) -> Command:
+def with_settings(
+    command: Command,
+    *,
+    serves: bool = False,
+    creates: Mapping[str, str] | None = None,
+    only: Callable[[_Values], Collection[str]] | None = None,
+) -> Command:
     """The command with --config and --no-config, taking from the file each setting that it has a parameter for.
 
     With `serves`, it takes the table [serve] too. `creates` gives the setting behind each parameter whose folder the
-    command makes, and which therefore need not exist.
+    command makes, and which therefore need not exist. `only` names the settings to take, given the typed flags.
     """
     own = inspect.signature(command).parameters
 
@@ -65,11 +71,12 @@ def with_settings(command: Command, *, serves: bool = False, creates: Mapping[st
             raise OptionError("--config names a file, and --no-config ignores it; give only one")
         flags = {name: value for name, value in arguments.items() if _was_given(context, name)}
         taken: _Values = {}
-        if path := None if no_config else config or find_settings():
+        wanted = only(flags) if only else arguments
+        if wanted and not no_config and (path := config or find_settings()):
             made = creates or {}
             offered = _read(path, serves)
             offered |= {parameter: offered.pop(key) for parameter, key in made.items() if key in offered}
-            taken = {name: value for name, value in _beside(flags, offered).items() if name in arguments}
+            taken = {name: value for name, value in _beside(flags, offered).items() if name in wanted}
             if "default_keywords" in own:
                 taken = {name: value for name, value in taken.items() if name not in _NOT_FOR_UPDATES}
             _check_paths(path, {name: value for name, value in taken.items() if name not in made})

@@ -5,14 +5,24 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
 
-from rich import progress
-from rich.console import Console
+import typer
 
 from asrun.core.progress import Activity, Progress
 
-# File names and titles are text, never markup.
-console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+if TYPE_CHECKING:
+    import rich.console
+    import rich.progress
+
+
+@cache
+def _console() -> "rich.console.Console":
+    from rich.console import Console
+
+    # File names and titles are text, never markup.
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def write_pipes_in_utf8() -> None:
@@ -26,14 +36,16 @@ class _Bar:
     """Shows the task that last reported, with its time left."""
 
     def __init__(self) -> None:
-        self._shown: progress.Progress | None = None
+        self._shown: rich.progress.Progress | None = None
 
     def show(self, task: Activity, done: float, total: float | None) -> None:
         if self._shown is None or self._shown.tasks[0].description != task:
+            from rich import progress
+
             self.hide()
             name = progress.TextColumn("{task.description}", markup=False)
             columns = (name, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
-            self._shown = progress.Progress(*columns, console=console, transient=True, refresh_per_second=4)
+            self._shown = progress.Progress(*columns, console=_console(), transient=True, refresh_per_second=4)
             self._shown.add_task(task, total=total)
             self._shown.start()
         self._shown.update(self._shown.task_ids[0], completed=done, total=total)
@@ -45,10 +57,11 @@ class _Bar:
 
 
 _bar = _Bar()
+hide_progress = _bar.hide
 
 
-def show_progress(task: Activity, done: float, total: float | None) -> None:
-    if console.is_terminal:
+def _show_progress(task: Activity, done: float, total: float | None) -> None:
+    if sys.stderr and sys.stderr.isatty():
         _bar.show(task, done, total)
 
 
@@ -56,15 +69,18 @@ def show_progress(task: Activity, done: float, total: float | None) -> None:
 def progress_bars() -> Iterator[Progress]:
     """The hook that draws the bar, which is gone when the block ends."""
     try:
-        yield show_progress
+        yield _show_progress
     finally:
-        _bar.hide()
+        hide_progress()
 
 
 def say(message: str, style: str | None = None) -> None:
     # What follows a message, such as a download, may draw a bar of its own.
-    _bar.hide()
-    console.print(message, style=style)
+    hide_progress()
+    if style:
+        _console().print(message, style=style)
+    else:  # Most commands then never import Rich, which is slow to load.
+        typer.echo(message, err=True)
 
 
 def complain(error: object) -> None:

@@ -47,7 +47,7 @@ def export(
     )
     for given in results:
         is_folder, found = os.path.isdir(given), 0  # noqa: PTH112  Path.is_dir raises for a name that is too long.
-        for result in _json_files(given) if is_folder else [given]:
+        for result in _results_in(given) if is_folder else [given]:
             folder = (output_dir or given) / result.parent.relative_to(given) if is_folder else output_dir or Path()
             try:
                 report = _export(result, folder, export, default_layout, respelt, owners, is_refresh=is_refresh)
@@ -127,11 +127,11 @@ def _with_right_command(path: Path, error: InputError) -> InputError:
     return error
 
 
-def _json_files(folder: Path) -> Iterator[Path]:
-    from asrun.batch.walk import walk
+def _results_in(folder: Path) -> Iterator[Path]:
+    from asrun.batch.walk import find_results
 
-    for found in list(walk([folder])):
+    for found in find_results([folder]):
         if isinstance(found, OSError):
             complain(f"cannot list {found.filename}: {found.strerror}; its results are not exported")
-        elif found.source.suffix == ".json":
+        else:
             yield found.source

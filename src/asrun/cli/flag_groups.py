@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
 
 
-def flag_group(name: str, build: Callable[..., object]) -> Callable[[Command], Command]:
+def flag_group(name: str, build: Command) -> Callable[[Command], Command]:
     """A decorator that shows Typer the parameters of `build` in place of a command's keyword-only `name`.
 
-    The command then receives, as `name`, what `build` makes of them.
+    The command then receives, as `name`, what `build` makes of them. `build` may itself have groups.
     """
     flags = inspect.signature(build).parameters
 
@@ -23,9 +23,9 @@ def flag_group(name: str, build: Callable[..., object]) -> Callable[[Command], C
         ]
 
         @wraps(command)
-        def run(**arguments: Any) -> None:
+        def run(**arguments: Any) -> Any:
             built = build(**{flag: arguments.pop(flag) for flag in flags})
-            command(**arguments, **{name: built})
+            return command(**arguments, **{name: built})
 
         set_parameters(run, parameters)
         return run

@@ -7,13 +7,17 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from asrun.cli.console import complain
+import typer
+
+from asrun.cli.console import complain, say
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _GRACE_SECONDS = 20.0
+_INTERRUPTED = 130
 
 
 class _Stop(BaseException):
@@ -23,14 +27,24 @@ class _Stop(BaseException):
         self.cause = cause
 
 
-def prune_cache() -> None:
-    """Remove what the cache holds about recordings and results that have been deleted."""
+def prune_cache(searched: Path | None = None) -> None:
+    """Remove what the cache holds about deleted recordings and results. A search does so for the `searched` folder."""
     from asrun.core.files import cache_folder
     from asrun.core.private_cache import prune
     from asrun.search.index import forget_deleted_results
 
     prune(cache_folder())
-    forget_deleted_results()
+    forget_deleted_results(skipped=searched)
+
+
+@contextmanager
+def on_interrupt(message: str) -> Iterator[None]:
+    """On Ctrl+C, say how to go on, and exit with the status that a shell gives for it."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(message)
+        raise typer.Exit(_INTERRUPTED) from None
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from asrun.batch.options import BatchOptions
 from asrun.batch.run import Batch
 from asrun.batch.work import FileResult
 from asrun.cli.batch import print_plan, print_report, print_stale, to_do, trouble
-from asrun.cli.console import complain, progress_bars, say
+from asrun.cli.console import complain, hide_progress, progress_bars, say
+from asrun.cli.process import on_interrupt
 from asrun.cli.stage_flags import Keywords
 from asrun.cli.summary import summarise
 from asrun.core.errors import AsrunError
@@ -21,7 +22,7 @@ from asrun.formats.exports.printing import print_format
 from asrun.formats.options import ExportOptions
 from asrun.pipeline.jobs import PIPE, JobOptions, Task
 
-FAILED, UNFINISHED, INTERRUPTED = 1, 3, 130
+FAILED, UNFINISHED = 1, 3
 
 
 def run(
@@ -42,7 +43,8 @@ def run(
         if options.dry_run:
             print_plan(batch)
             return
-        states = {result.state for result in _run(batch, prints=folder == PIPE)}
+        with on_interrupt("Interrupted. The same command goes on from here."):
+            states = {result.state for result in _run(batch, prints=folder == PIPE)}
     if states <= {"other"}:
         complain(
             f"there is no {'result' if task == 'update' else 'recording'} in what was given; check the folder's name"
@@ -70,9 +72,6 @@ def _run(batch: Batch, *, prints: bool) -> list[FileResult]:
             outlook = f", {clock(left)} left" if left >= 60 and number < len(plan.pending) else ""
             _show(result, "" if batch.in_process else f"[{number}/{len(plan.pending)}{outlook}] ")
             results.append(replace(result, outcome=None))
-    except KeyboardInterrupt:
-        say("Interrupted. The same command goes on from here.")
-        raise typer.Exit(INTERRUPTED) from None
     finally:
         if not batch.in_process:
             print_report(batch, results)
@@ -88,8 +87,7 @@ def _printed(result: FileResult, stem: str, export: ExportOptions) -> FileResult
     """The result, once its transcript has been sent to standard output."""
     if not (outcome := result.outcome):
         return result
-    with progress_bars():
-        pass  # Its end takes the bar off the terminal.
+    hide_progress()
     try:
         return replace(result, outcome=replace(outcome, files=print_format(outcome.transcript, stem, export)))
     except AsrunError as error:

@@ -24,6 +24,11 @@ def _day(flag: str, meaning: str) -> Any:
     return typer.Option(flag, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=meaning)
 
 
+def settings_of_search(flags: dict[str, Any]) -> tuple[str, ...]:
+    """The settings that a search takes: those of its model, if it needs one."""
+    return ("model_dir", "threads") if flags.get("about") else ()
+
+
 def search(
     query: Annotated[
         list[str], typer.Argument(metavar="QUERY", help='A phrase, in quotes. With "" the filters alone choose.')

@@ -94,3 +94,16 @@ with_audio_flags = flag_group("audio", _audio)
 with_recognition_flags = flag_group("recognition", _recognition)
 with_removal_flags = flag_group("removal", _removal)
 with_speaker_flags = flag_group("speakers", _speakers)
+
+
+@with_audio_flags
+@with_recognition_flags
+@with_removal_flags
+@with_speaker_flags
+def _all_stages(
+    *, recognition: Keywords, removal: Keywords, speakers: Keywords, audio: Keywords, threads: Threads = None
+) -> Keywords:
+    return audio | recognition | removal | speakers | {"threads": threads}
+
+
+with_pipeline_flags = flag_group("keywords", _all_stages)

@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from asrun.cli.console import progress_bars, say
+from asrun.cli.process import on_interrupt
 from asrun.cli.stage_flags import Threads
 from asrun.core.extras import require_extra
 from asrun.formats.clock import clock
@@ -15,7 +15,6 @@ from asrun.training.options import RECIPES, TrainingOptions
 
 _DEFAULTS = TrainingOptions()
 _POOR = 50
-_INTERRUPTED = 130
 
 
 def train(
@@ -48,12 +47,8 @@ def train(
     from asrun.training import trainer
 
     logging.getLogger(trainer.__name__).setLevel(logging.INFO)
-    try:
-        with progress_bars() as progress:
-            trained = trainer.train(manifest, output, options, progress)
-    except KeyboardInterrupt:
-        say("Stopped. Run the same command to resume.")
-        raise typer.Exit(_INTERRUPTED) from None
+    with on_interrupt("Stopped. Run the same command to resume."), progress_bars() as progress:
+        trained = trainer.train(manifest, output, options, progress)
     words, sentences = trained.validation.words, trained.validation.sentences
     say(
         f"Trained for {trained.iterations:,} iterations in {clock(trained.seconds)}; see {output / trainer.CURVES_NAME}"

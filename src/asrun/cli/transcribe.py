@@ -15,7 +15,7 @@ from asrun.cli.stage_flags import (
     ModelDir,
     Threads,
     with_audio_flags,
-    with_recognition_flags,
+    with_pipeline_flags,
     with_removal_flags,
     with_speaker_flags,
 )
@@ -61,20 +61,13 @@ def _accept_whisper_flags(task: str, fp16: str | None, device: str | None) -> No
 
 @with_batch_flags
 @with_format_flags
-@with_audio_flags
-@with_recognition_flags
-@with_removal_flags
-@with_speaker_flags
+@with_pipeline_flags
 def transcribe(
     inputs: Inputs,
     output_dir: OutputDir = Path(),
     *,
-    recognition: Keywords,
-    removal: Keywords,
-    speakers: Keywords,
+    keywords: Keywords,
     export: ExportOptions,
-    audio: Keywords,
-    threads: Threads = None,
     batch: BatchOptions,
     default_layout: Keywords,
     discard_corrections: Annotated[
@@ -84,12 +77,11 @@ def transcribe(
     fp16: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Write who said what and when, which music played, and where each story starts."""
-    _accept_whisper_flags(task, fp16, recognition["device"])
+    _accept_whisper_flags(task, fp16, keywords["device"])
     if discard_corrections and not export.overwrite:
         raise OptionError("--discard-corrections applies only to a result that is replaced; add --overwrite")
     from asrun.cli.running import run
 
-    keywords = audio | recognition | removal | speakers | {"threads": threads}
     more = {"discard_corrections": discard_corrections, "default_layout": default_layout}
     run("transcribe", inputs, output_dir, export, keywords, batch, **more)
 

@@ -7,24 +7,14 @@ import typer
 
 from asrun.batch.options import BatchOptions
 from asrun.cli.format_flags import with_format_flags
-from asrun.cli.stage_flags import (
-    Keywords,
-    Threads,
-    with_audio_flags,
-    with_recognition_flags,
-    with_removal_flags,
-    with_speaker_flags,
-)
+from asrun.cli.stage_flags import Keywords, with_pipeline_flags
 from asrun.cli.transcribe import with_batch_flags
 from asrun.formats.options import ExportOptions
 
 
 @with_batch_flags
 @with_format_flags
-@with_audio_flags
-@with_recognition_flags
-@with_removal_flags
-@with_speaker_flags
+@with_pipeline_flags
 def update(
     results: Annotated[
         list[Path], typer.Argument(metavar="RESULT_OR_FOLDER...", help="Results that asrun wrote, or folders of them.")
@@ -36,12 +26,8 @@ def update(
             "--from", metavar="FILE", help="Take the edits in exported subtitles, text or Word as corrections."
         ),
     ] = None,
-    recognition: Keywords,
-    removal: Keywords,
-    speakers: Keywords,
+    keywords: Keywords,
     export: ExportOptions,
-    audio: Keywords,
-    threads: Threads = None,
     batch: BatchOptions,
     default_layout: Keywords,
     default_keywords: Keywords,
@@ -50,20 +36,11 @@ def update(
     from asrun.cli.running import run
     from asrun.pipeline.options import OF_THE_MACHINE
 
-    keywords = audio | recognition | removal | speakers | {"threads": threads}
     if edited:
         from asrun.cli.take_back import take_back
 
         take_back(results, edited, export, default_layout, dry_run=batch.dry_run)
         if all(value is None or name in OF_THE_MACHINE for name, value in keywords.items()):
             return
-    run(
-        "update",
-        results,
-        Path(),
-        export,
-        keywords,
-        batch,
-        default_layout=default_layout,
-        default_keywords=default_keywords,
-    )
+    defaults = {"default_layout": default_layout, "default_keywords": default_keywords}
+    run("update", results, Path(), export, keywords, batch, **defaults)

@@ -8,26 +8,19 @@ from pathlib import Path
 from types import FrameType
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from asrun.cli.config import required
 from asrun.cli.console import say
 from asrun.cli.flag_groups import flag_group
 from asrun.cli.format_flags import STANDARD_OUTPUT, with_format_flags
-from asrun.cli.stage_flags import (
-    Keywords,
-    Threads,
-    with_audio_flags,
-    with_recognition_flags,
-    with_removal_flags,
-    with_speaker_flags,
-)
+from asrun.cli.process import on_interrupt
+from asrun.cli.stage_flags import Keywords, with_pipeline_flags
 from asrun.core.errors import OptionError
 from asrun.formats.options import ExportOptions
 from asrun.monitor.options import WatchOptions
 
 _SOURCES_HELP = "Addresses, growing files, loggers' folders, or - for a pipe; NAME=SOURCE names one."
-_INTERRUPTED = 130
 
 
 def _watch_options(
@@ -51,10 +44,7 @@ def _watch_options(
 
 @flag_group("watching", _watch_options)
 @with_format_flags
-@with_audio_flags
-@with_recognition_flags
-@with_removal_flags
-@with_speaker_flags
+@with_pipeline_flags
 def watch(
     stations: Annotated[list[str] | None, Argument(metavar="SOURCE...", help=_SOURCES_HELP)] = None,
     output_dir: Annotated[
@@ -62,33 +52,24 @@ def watch(
     ] = None,
     *,
     watching: WatchOptions,
-    recognition: Keywords,
-    removal: Keywords,
-    speakers: Keywords,
+    keywords: Keywords,
     export: ExportOptions,
-    audio: Keywords,
-    threads: Threads = None,
 ) -> None:
     """Record stations by the hour, transcribe them live, and print an alert for each mention or fault."""
     folder = required(output_dir, "-o", "output-dir")
     if folder == STANDARD_OUTPUT:
         raise OptionError("recordings cannot be printed; give -o a folder")
-    if audio["start_time"]:
+    if keywords["start_time"]:
         raise OptionError("a station's times come from the clock, or from --name-pattern; leave out --start-time")
     from asrun.monitor.archive import as_line
     from asrun.monitor.watcher import Watcher
 
-    keywords = audio | recognition | removal | speakers | {"threads": threads}
     watcher = Watcher(stations or (), folder, watching, export, keywords)
     logging.getLogger("asrun.monitor").setLevel(logging.INFO)
     say(f"Watching, into {folder}. Ctrl+C stops.")
-    try:
-        with _finishing_on_signal(watcher.stop):
-            for alert in watcher.alerts():
-                print(as_line(alert), flush=True)
-    except KeyboardInterrupt:
-        say("Interrupted. The same command makes the missing results.")
-        raise Exit(_INTERRUPTED) from None
+    with on_interrupt("Interrupted. The same command makes the missing results."), _finishing_on_signal(watcher.stop):
+        for alert in watcher.alerts():
+            print(as_line(alert), flush=True)
 
 
 @contextmanager
