@@ -14,7 +14,12 @@ _OPENING_LENGTH = 120
 
 
 def to_log(context: ExportContext) -> str:
-    transcript = context.transcript
+    rows = ([*_times(span, context.transcript), *details] for span, *details in log_events(context.transcript))
+    return to_csv((*_TIME_COLUMNS, "kind", "name", "detail"), rows)
+
+
+def log_events(transcript: Transcript) -> list[tuple[Span, str, str, str]]:
+    """The span, kind, name and detail of each entry of the as-run log, in order of time."""
     speech = Timeline(transcript.speech or transcript.segments or ())
     events: list[tuple[Span, str, str, str]] = [
         *((story, "story", story.title, ", ".join(story.keywords or ())) for story in transcript.stories or ()),
@@ -25,9 +30,7 @@ def to_log(context: ExportContext) -> str:
         *((span, "untranscribed", "", "") for span in transcript.untranscribed or ()),
         *((span, "unrecognised", "", "") for span in transcript.unrecognised or ()),
     ]
-    events.sort(key=lambda event: event[0].start)
-    rows = ([*_times(span, transcript), *details] for span, *details in events)
-    return to_csv((*_TIME_COLUMNS, "kind", "name", "detail"), rows)
+    return sorted(events, key=lambda event: event[0].start)
 
 
 def to_cuesheet(context: ExportContext) -> str:

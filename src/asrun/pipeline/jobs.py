@@ -1,5 +1,6 @@
 """A command's jobs: each input, the name of its files, and what is asked for all of them."""
 
+import os
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -35,6 +36,7 @@ class Job:
 
     @classmethod
     def of_result(cls, result: Path) -> "Job":
+        result = result.resolve() if os.path.islink(result) else result  # noqa: PTH114  Writing would replace the link.
         return cls(result, result.parent, result.stem)
 
     @property

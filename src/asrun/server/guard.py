@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from asrun.core.network import is_loopback
 from asrun.server.errors import ApiError
-from asrun.server.options import is_loopback
 from asrun.server.session import is_key, is_signed_in
 
 _PUBLIC_PATHS = ("/", "/health", "/session")

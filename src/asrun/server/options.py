@@ -1,9 +1,9 @@
 """The server's address, key and limits."""
 
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 
 from asrun.core.errors import OptionError
+from asrun.core.network import is_loopback
 
 SHORTEST_KEY = 16
 
@@ -41,10 +41,3 @@ class ServerOptions:
                 f"other machines could reach {self.host or 'every address'}; "
                 f"set ASRUN_API_KEY to a secret of at least {SHORTEST_KEY} characters, or leave out --host"
             )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
