@@ -58,6 +58,20 @@ They recalled two million pounds. | They recalled 2 million pounds.
 From five million to ten million dollars. | From $5 million to $10 million.
 The party is up two to thirty five percent. | The party is up 2 to 35%.
 It was twenty nineteen's worst storm. | It was 2019's worst storm.
+The toll is one hundred and twenty this morning. | The toll is 120 this morning.
+It stood at two hundred and thirty tonight. | It stood at 230 tonight.
+The fire broke out at 745 this morning. | The fire broke out at 7:45 this morning.
+Police came around two fifteen this afternoon. | Police came around 2:15 this afternoon.
+It's five thirty in the morning, and the time is now 531. | It's 5:30 in the morning, and the time is now 5:31.
+It fell on September eleventh two thousand one. | It fell on September 11, 2001.
+We expect twenty to twenty five cents a share. | We expect $0.20 to $0.25 a share.
+It earned a dollar twenty five a share. | It earned $1.25 a share.
+He paid ten dollars, twenty cents more than before. | He paid $10, 20 cents more than before.
+Support rose three to forty percent. | Support rose 3 to 40%.
+He paid a fifty pound fine for a twenty pound turkey. | He paid a £50 fine for a 20 pound turkey.
+Rates stand at one point five percent. | Rates stand at 1.5%.
+She won gold at London twenty twelve and the twenty nineteen title. | She won gold at London 2012 and the 2019 title.
+Temperatures rose in the summer of twenty twenty one. | Temperatures rose in the summer of 2021.
 """
 LEFT = """
 One of them is one in five, and no one came one-on-one.
@@ -85,6 +99,26 @@ On the platform two men cheered the under twenty ones.
 He got the A two years ago.
 Call thirteen hundred two two two seven seven four.
 We are on twelve thirty AM and on FM.
+The yen was at 150 this morning.
+It was 110 this afternoon in Phoenix, and it's now 105.
+Officials put it at 130 tonight.
+Rooms start at one twenty.
+They counted around 120 in the afternoon, and highs top out at one oh five this evening.
+Tune to ten ten AM.
+It had three million, five hundred of them children.
+Highs of eighteen nineteen in the south, or nineteen twenty Celsius.
+About twenty twenty five soldiers were killed.
+It ended twenty thirteen, after they trailed twenty fourteen at half time.
+Ireland edged Wales nineteen sixteen.
+The vote was twenty four seven in favour.
+The road is shut until twenty thirty tonight, or from twenty hundred hours.
+By twenty fifty two thirds will live in cities.
+In twenty twenty one in five adults smoked.
+At one point twenty five percent were out.
+Of the five thousand, two hundred were hurt.
+The house sold for one million five.
+It will cost one point five to two thousand dollars.
+The forty niners sold 10 000 dollars of it.
 """
 OTHER_LANGUAGES = [
     ("fr", "Un homme neuf paie deux cent cinquante millions, soit trois virgule cinq pour cent.",
@@ -159,6 +193,16 @@ def test_two_numbers_are_both_right_or_both_left():
         assert values(text) in ([low, high], []), text
         written += bool(values(text))
     assert written > 500
+
+
+def test_a_count_before_a_time_of_day_keeps_its_value():
+    chance = random.Random(3)
+    for _ in range(200):
+        number = 100 * chance.randint(1, 9) + chance.randrange(60)
+        opening = chance.choice(["The toll is", "Arrests stood at", "It rose to about", "Police put it at", "We had"])
+        ending = chance.choice(["this morning", "tonight", "yesterday evening"])
+        said = f"{opening} {chance.choice([number, spoken(number, chance)])} {ending}."
+        assert values(clean(said)) == [number], said
 
 
 def test_years_ordinals_and_times():

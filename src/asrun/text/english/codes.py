@@ -107,6 +107,11 @@ def _sets(match: re.Match[str]) -> str | None:
     return ", ".join(sets) if _is_contest(around(match)[0]) else None
 
 
+def _all_hours(match: re.Match[str]) -> str | None:
+    before, after = around(match)
+    return None if _is_contest(before) or precedes(after, _RESULT) else "24/7"
+
+
 def _is_contest(before: str) -> bool:
     return re.search(rf"(?i)\b(?:{CONTEST})(?: [\w'’]+){{0,3}},? $", before) is not None
 
@@ -120,7 +125,7 @@ RULES = (
     substitution(
         r"(?<!ty )\b(?i:(three|four|five))[ -]([GD])\b(?![.'’]\w)", lambda m: f"{cardinal(m[1].lower())}{m[2]}"
     ),
-    substitution(rf"(?i)\btwenty[ -]four[ -]seven{_END}", "24/7"),
+    substitution(rf"(?i)\btwenty[ -]four[ -]seven{_END}", _all_hours),
     substitution(r"(?i)(?<=since )nine[ -]eleven\b|\bnine[ -]eleven(?= (?:terror\w* )?(?:attacks|memorial))", "9/11"),
     substitution(rf"(?i)(?<!ty )\b{_DIGIT}(?:(?:,? |-){_DIGIT}){{2,}}(?![ -](?:{NUMBER_WORD})\b)", _telephone),
     substitution(rf"(?<!ty )\b(?:{_SET})(?:,? (?:{_SET})){{1,4}}\b(?![ -](?:{NUMBER_WORD})\b)", _sets),

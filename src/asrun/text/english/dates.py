@@ -24,14 +24,22 @@ _HOUR = rf"ten|eleven|twelve|{UNIT}"
 _DECADE = TEN.replace("y", "ies")
 _NOT_IN_NUMBER = r"(?<![\w$£€.,:-])(?<!ty )(?<!hundred )(?<!point )"
 _CLOCK = rf"{_NOT_IN_NUMBER}(?:(?:{_HOUR})[ -](?:oh?[ -](?:{UNIT})|{BELOW_100})|(?:1[0-2]|[1-9])[. ]?[0-5]\d)"
-_TIME_OF_DAY = (
-    r"in the (?:morning|afternoon|evening)|(?:this|tomorrow|yesterday) (?:morning|afternoon|evening)|at night|tonight"
-    r"|(?:local|eastern|central|pacific|mountain) time|eastern|GMT|UTC|BST"
+_AFTER_CLOCK = (
+    r"in the (?:morning|afternoon|evening)|at night|(?:local|eastern|central|pacific|mountain) time|eastern|GMT|UTC|BST"
 )
+_TIME_OF_DAY = rf"{_AFTER_CLOCK}|(?:this|tomorrow|yesterday) (?:morning|afternoon|evening)|tonight"
+"""The others also follow amounts: "the toll is 120 this morning"."""
 _TIMED = r"leaves?|leaving|depart\w*|arrives?|lands|w[ao]kes?(?: up)?|meet(?:s|ing)?|airs|kicks? off|scheduled"
-_OFTEN_TIMED = r"left|arrived|landed|due|back|begins?|began|starts?|started|happened|news|you"
+_OFTEN_TIMED = r"left|arrived|landed|due|back|begins?|began|starts?|started|happened|occurred|broke out|called|news|you"
 """Enough for "seven forty five", but not for 745."""
+_LEVEL = (
+    r"(?:is|was|are|were|st(?:ands?|ood)|remain\w*|trad\w+|peak\w+|top\w* out|put|estimated|steady|to)"
+    r"(?: (?:now|still|back))?"
+)
+"""Before an amount, with or without "at"."""
+_ROUGHLY = "(?: about| around)?"
 _PRICED = r"prices?|costs?|shares?|stocks?|index|points|dollars|euros|pounds|bidding|tickets|fares|score"
+_QUANTITIES = r"toll|total|count|number|figure|pay|wages?|rents?|rates?|rooms|temperatures?|pound|dollar|euro|yen"
 
 
 def _date(match: re.Match[str]) -> str | None:
@@ -62,9 +70,10 @@ def _clock(said: str) -> str | None:
 
 
 def _with_meridiem(match: re.Match[str]) -> str | None:
-    clock, after = _clock(match[1]), around(match)[1]
+    clock, (before, after) = _clock(match[1]), around(match)
     is_verb = match[2] == "am" and (match[1].lower() == "one" or precedes(after, "I"))
-    is_frequency = precedes(after, "radio|stations?") or (match[2] == "AM" and re.search(r"\bFM\b", match.string))
+    is_on_dial = follows(before, r"on|tuned?(?: in)? to|listening to") or re.search(r"\bFM\b", match.string)
+    is_frequency = precedes(after, "radio|stations?") or (match[2] == "AM" and is_on_dial)
     return None if clock is None or is_verb or is_frequency else f"{clock} {match[2][0].lower()}.m."
 
 
@@ -80,13 +89,30 @@ def _24_hour(match: re.Match[str]) -> str | None:
 def _bare_time(match: re.Match[str]) -> str | None:
     """A time with no a.m. or p.m. needs other evidence, since "closed at 745" may be a price."""
     before, after = around(match)
-    if match[0].endswith("00") or "." in match[0]:
-        return _clock(match[0]) if precedes(after, _TIME_OF_DAY) and follows(before, "at") else None
-    verbs = _TIMED if match[0][0].isdigit() else f"{_TIMED}|{_OFTEN_TIMED}"
-    is_at = follows(before, rf"(?:{verbs})(?: \w+)? at(?: about| around)?|(?:the time is|it's) now")
-    is_last = re.match(rf"(?i)[.,?!](?!\d)|$| (?:and|on|from|for|with|sharp|today|tomorrow|{WEEKDAYS})\b", after)
-    has_part = precedes(after, _TIME_OF_DAY) and follows(before, "at|until|about|around|before|after|is|was|it's")
-    return _clock(match[0]) if (has_part or (is_at and is_last)) and not mentions(match.string, _PRICED) else None
+    is_round = match[0].endswith("00") or "." in match[0]
+    if is_round and not (follows(before, "at") and precedes(after, _TIME_OF_DAY)):
+        return None
+    return _clock(match[0]) if _is_time(match[0], before, after) and not mentions(match.string, _PRICED) else None
+
+
+def _is_time(said: str, before: str, after: str) -> bool:
+    """Whether the words around a number make it a time of day. Digits need more of them than words do."""
+    in_words, has_time_of_day = not said[0].isdigit(), precedes(after, _TIME_OF_DAY)
+    is_followed = has_time_of_day if in_words else precedes(after, _AFTER_CLOCK)
+    if follows(before, rf"the time (?:is|was)(?: now)?{_ROUGHLY}"):
+        return has_time_of_day or (follows(before, "now") and _ends_phrase(after))
+    if follows(before, rf"it(?:['’]s| is| was)(?: now)?{_ROUGHLY}"):
+        return is_followed or (in_words and follows(before, "now") and _ends_phrase(after))
+    if follows(before, rf"{_LEVEL}(?: at)?{_ROUGHLY}|(?:{_QUANTITIES})(?: \w+){{1,3}}"):
+        return False
+    verbs = f"{_TIMED}|{_OFTEN_TIMED}" if in_words or has_time_of_day else _TIMED
+    if follows(before, rf"(?:{verbs})(?: \w+)? at{_ROUGHLY}"):
+        return has_time_of_day or _ends_phrase(after)
+    return is_followed and follows(before, f"at{_ROUGHLY}|until|before|after" + "|about|around" * in_words)
+
+
+def _ends_phrase(after: str) -> bool:
+    return bool(re.match(rf"(?i)[.,?!](?!\d)|$| (?:and|on|from|for|with|sharp|today|tomorrow|{WEEKDAYS})\b", after))
 
 
 def _day_and_year(match: re.Match[str]) -> str | None:

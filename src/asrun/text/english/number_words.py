@@ -29,10 +29,19 @@ BELOW_100 = rf"(?:(?:{TEN})(?:[ -](?:{UNIT})\b)?|{TEEN}|{UNIT})"
 MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 WEEKDAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 
+PERCENT = "percent|per cent"
+MEASURES = (
+    rf"{PERCENT}|percentage points?|basis points?|dollars?|euros?|cents?|pence|degrees(?! of)|celsius|fahrenheit|inches"
+    r"|(?:centi|milli)met(?:re|er)s?|years?[ -]olds?|(?:miles|kilomet\w+) (?:per|an) hour|mph"
+)
+"""After even a number under ten, these call for digits."""
+FRACTIONS = rf"(?:{ORDINAL_WORD}|thousandth|quarter)s(?<!seconds)|halves"
+BEFORE_COUNT = "than|about|nearly|almost|some|over|least|roughly|another|estimated"
 COUNTED = "years|months|weeks|days|hours|minutes|seconds|times|people|miles|feet|pounds"
 """Nouns that show the number before them to be a count."""
 CONTEST = (
     r"w[io]n|wins|beat\w*|lost|defeated|vot(?:ed?|ing)|ruled|passed|approved|rejected|leads?|led|scor\w+|drew|tied"
+    r"|edged|trail(?:s|ed|ing)?|thrashed"
 )
 """Verbs that a score or a count of votes may follow."""
 

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 
 from asrun.text.edits import Edit, follows, precedes
 from asrun.text.english.number_words import (
+    BEFORE_COUNT,
     BELOW_100,
-    CONTEST,
     COUNTED,
+    FRACTIONS,
+    MEASURES,
     MILLIONS,
     MONTHS,
     NUMBER_WORD,
     ORDINAL_WORD,
+    PERCENT,
+    TEEN,
     TEN,
     UNIT,
     cardinal,
@@ -22,13 +26,8 @@ from asrun.text.english.number_words import (
     plain,
     with_suffix,
 )
+from asrun.text.english.years import is_year
 
-PERCENT = "percent|per cent"
-_MEASURES = (
-    rf"{PERCENT}|percentage points?|basis points?|dollars?|euros?|cents?|pence|degrees(?! of)|inches"
-    r"|(?:centi|milli)met(?:re|er)s?|years?[ -]olds?|(?:miles|kilomet\w+) (?:per|an) hour|mph"
-)
-"""After even a number under ten, these call for digits."""
 _LABELS = (
     "slide|page|chapter|section|article|paragraph|figure|channel|route|highway|interstate|flight|gate|platform"
     "|terminal|episode|junctions?|exit|proposition|age|ages"
@@ -36,10 +35,9 @@ _LABELS = (
 """A number after one of these names it, unless the noun is an ordinary one: "on the platform two men fought"."""
 _SCALES = "phase|category|tier|aged|ages? of|magnitude|minus"
 _STREET = r"block\b|(?:[A-Z]\w+ ){1,3}(?:Street|Avenue|Road|Boulevard|Drive|Lane)\b"
-_BEFORE_YEAR = rf"in|by|since|until|till|from|of|year|to|and|before|after|through|between|early|late|fiscal|{MONTHS}"
-_BEFORE_COUNT = "than|about|nearly|almost|some|over|least|roughly|another|estimated"
-_BEFORE_SCORE = rf"\b(?:{CONTEST}|score (?:is|was)|(?:beat|beating|defeated|lost to)(?: the)?(?: [A-Z]\w+){{1,2}}) $"
 _NUMBERED = "century|birthday|anniversary|amendment|president|street|avenue|floor|congress|annual|minute"
+_AFTER_FIRST = r"responders|graders|time|class|place|degree|party|half|team|\w+ies"
+"""Before these, "twenty first" may be 20 and "first"."""
 _DETERMINERS = r"the|his|her|its|their|my|our|your|\w+['’]s|finished|ranked|placed|came|happy"
 
 _WORD = rf"(?:{NUMBER_WORD})\b"
@@ -57,7 +55,7 @@ _LONGEST_RUN = 40
 
 def in_digits(text: str) -> Iterator[Edit]:
     ranges = [part for run in _RUN.finditer(text) for part in _numbers_in(text, run.start(), run.end())]
-    values = [cardinal(re.sub(f" (?:{MILLIONS})$", "", plain(text[start:stop]))) for start, stop in ranges]
+    values = [_value(re.sub(f" (?:{MILLIONS})$", "", plain(text[start:stop]))) for start, stop in ranges]
     unclear = set()
     for index in range(1, len(ranges)):
         low, high, link = values[index - 1], values[index], text[ranges[index - 1][1] : ranges[index][0]]
@@ -67,6 +65,13 @@ def in_digits(text: str) -> Iterator[Edit]:
         said = text[start:stop]
         if index not in unclear and (new := _written(said, text[:start], text[stop:])) and new != said:
             yield Edit(start, stop, new)
+
+
+def _value(phrase: str) -> float | None:
+    """The value of a cardinal or a decimal that has no millions."""
+    return (
+        float(decimal.replace(",", "")) if (decimal := _decimal(phrase)) and decimal[-1].isdigit() else cardinal(phrase)
+    )
 
 
 def _numbers_in(text: str, start: int, stop: int) -> list[tuple[int, int]]:
@@ -94,19 +99,21 @@ def _is_number(phrase: str) -> bool:
 
 
 def _written(said: str, before: str, after: str) -> str | None:
+    """One number in news style, or None where it stays in words."""
     phrase = plain(said)
-    is_measure = precedes(after, _MEASURES)
+    is_measure = precedes(after, MEASURES)
     is_label = _is_label(phrase, before, after)
     opens = not any(map(str.isalnum, before))
     if not (said[opens:].islower() or is_measure or is_label or follows(before, MONTHS)):
         return None  # A name: Formula One, Twenty One Pilots.
     if halves := pair(phrase):
-        return _year(*halves, before, after)
-    if after.startswith(("'", "’")):
+        return f"{halves[0]}{halves[1]:02}" if is_year(*halves, before, after) else None
+    if after.startswith(("'", "’")) or precedes(after, f"{FRACTIONS}|(?:hundred|{UNIT})s|niners|sixers"):
         return None
-    is_fraction = precedes(after, rf"(?:{ORDINAL_WORD}|thousandth|quarter|hundred|{UNIT})s(?<!seconds)|halves")
-    is_split = re.search(rf"(?:{TEN}|hundred) (?:{UNIT})$", said) and re.match("-(?!year-old)", after)
-    if is_fraction or is_split or re.match(r" \d", after) or re.search(r"\d(?: point)? $", before):
+    if re.search(rf"(?:{TEN}|hundred) (?:{UNIT})$", said) and re.match("-(?!year-old)", after):
+        return None  # "Twenty five-star hotels"
+    is_dated = follows(before, rf"(?:{MONTHS}) \d\d?") and 2000 < (cardinal(phrase) or 0) < 2100
+    if re.match(r" \d", after) or (re.search(r"\d(?: point)? $", before) and not is_dated):
         return None
     if decimal := _decimal(phrase):
         return decimal if _is_decimal(phrase, before, after) else None
@@ -122,11 +129,26 @@ def _written(said: str, before: str, after: str) -> str | None:
     )
     if (is_minutes and follows(before, "at|it's|until")) or (value > 99 and precedes(after, "and a (?:half|quarter)")):
         return None
+    if value > 99 and _has_other_reading(said, before, after):
+        return None
     if is_measure or is_label or value > 99:
         return _whole(value, phrase, before, after)
     if _starts_range(value, before, after):
         return str(value)
     return said.replace(" ", "-") if opens else str(value) if value > 9 else None
+
+
+def _has_other_reading(said: str, before: str, after: str) -> bool:
+    """Whether a well-formed cardinal may be two numbers, short for a larger one, or a time on a 24-hour clock."""
+    if "," in said:  # "Of the five thousand, two hundred were hurt", "in two thousand, three hundred people left"
+        is_whole = re.search(r"(?i)(?:^\W*|, |\b(?:and|but) )(?:(?:out )?of|among)(?: the| th[eo]se)? $", before)
+        is_dated = said.startswith("two thousand,") and follows(before, "in|since")
+        return bool(is_whole) or is_dated or precedes(after, "of (?:them|whom|which)")
+    if re.search(rf"(?:{MILLIONS}) (?:{UNIT})(?: hundred)?$", said):  # "One million five" is 1.5 million.
+        return True
+    is_on_the_hour = re.fullmatch(rf"(?:{TEEN}|twenty(?:[ -](?:one|two|three))?) hundred", said)
+    is_timed = follows(before, "until|till") or (follows(before, "at|from|by") and precedes(after, "hours|tonight"))
+    return bool(is_on_the_hour) and is_timed
 
 
 def _is_label(phrase: str, before: str, after: str) -> bool:
@@ -138,38 +160,22 @@ def _is_label(phrase: str, before: str, after: str) -> bool:
 
 def _starts_range(value: int, before: str, after: str) -> bool:
     """Whether a small number shares the unit of the next, as in "two to three percent"."""
-    if not (rest := re.match(rf"(?i) (to|or|and) ([\w .-]{{1,40}}?)[ -](?:{_MEASURES}|{MILLIONS})\b", after)):
+    if not (rest := re.match(rf"(?i) (to|or|and) ([\w .-]{{1,40}}?)[ -](?:{MEASURES}|{MILLIONS})\b", after)):
         return False
     link, high = rest[1], plain(rest[2])
-    number = high if re.fullmatch(r"\d+(?:\.\d+)?", high) else _decimal(high) or cardinal(high)
-    is_larger = re.fullmatch(r"[\d.]+", str(number)) is not None and float(number or 0) > value
-    return is_larger and (link != "and" or follows(before, "between"))
+    number = float(high) if re.fullmatch(r"\d+(?:\.\d+)?", high) else _value(high)
+    return (number or 0) > value and (link != "and" or follows(before, "between"))
 
 
 def _whole(value: int, phrase: str, before: str, after: str) -> str:
     if (scaled := re.fullmatch(f"(.+) ({MILLIONS})", phrase)) and (count := cardinal(re.sub("^a$", "one", scaled[1]))):
         return f"{count:,} {scaled[2]}" if count < 1000 else f"{value:,}"
-    is_count = follows(before, _BEFORE_COUNT) or precedes(after, f"{COUNTED}|of|{_MEASURES}")
+    is_count = follows(before, BEFORE_COUNT) or precedes(after, f"{COUNTED}|of|{MEASURES}")
     is_like_year = value == 2000 or (1000 < value < 2000 and "thousand" not in phrase)
     is_dated = follows(before, "in|since|year") and not precedes(after, r"\w+[^a]s")
-    is_year = (2000 < value < 2100 and "thousand" in phrase) or (is_like_year and is_dated)
-    is_name = follows(before, "flight|route|page") or re.match(f" (?:{_STREET})", after)
-    return str(value) if (is_year and not is_count) or is_name else f"{value:,}"
-
-
-def _year(century: int, year: int, before: str, after: str) -> str | None:
-    """None for what may be a time, a price, a score or a rough count: "twelve thirty", "twenty thirty people"."""
-    if century < 10 or (century < 13 and year < 60) or precedes(after, _MEASURES) or follows(before, "at"):
-        return None
-    is_rough = year % 5 == 0 and century <= year <= century + 10 and precedes(after, f"{COUNTED}|of|vision|hindsight")
-    is_recent = century == 19 or (century == 20 and year < 30)
-    is_dated = follows(before, _BEFORE_YEAR) or re.search(rf"(?i)(?:{MONTHS}) \d+, $", before)
-    is_price = follows(before, "costs?|only|just|pay|paid|priced|yours for|(?:payments|price) of") or (
-        precedes(after, r"each|apiece|plus|(?:a|per) (?:month|week|pound|kilo|head|person)")
-        and not follows(before, "in|since")
-    )
-    is_score = year < century and re.search(_BEFORE_SCORE, before)
-    return f"{century}{year:02}" if (is_recent or is_dated) and not (is_rough or is_price or is_score) else None
+    may_be_year = (2000 < value < 2100 and "thousand" in phrase) or (is_like_year and is_dated)
+    is_name = follows(before, "flight|route|page|russell") or re.match(f" (?:{_STREET})", after)
+    return str(value) if (may_be_year and not is_count) or is_name else f"{value:,}"
 
 
 def _decimal(phrase: str) -> str | None:
@@ -188,10 +194,13 @@ def _decimal(phrase: str) -> str | None:
 
 def _is_decimal(phrase: str, before: str, after: str) -> bool:
     """Whether "point" is the decimal point, and not the noun of "at one point" or "at this point"."""
-    has_unit = precedes(after, _MEASURES) and not precedes(after, f"(?:{PERCENT}) of")
+    has_unit = precedes(after, MEASURES) and not precedes(after, f"(?:{PERCENT}) of")
     if phrase.startswith("point"):
         return has_unit and follows(before, "by|of|to|up|down|at|just|only|about|was|is|rose|fell|grew")
-    return has_unit or not (phrase.startswith("one point") and follows(before, "at"))
+    if phrase.startswith("one point") and follows(before, "at"):
+        opens_clause = not re.search(r"(?i)\w at $", before) or follows(before, "(?:and|but|that|when|said) at")
+        return has_unit and not opens_clause
+    return True
 
 
 def _is_place(value: int, phrase: str, before: str, after: str) -> bool:
@@ -202,5 +211,5 @@ def _is_place(value: int, phrase: str, before: str, after: str) -> bool:
         return True
     if precedes(after, f"{_NUMBERED}|of"):
         return follows(before, _DETERMINERS) or not precedes(after, "of")
-    is_count = phrase.endswith("second") or precedes(after, r"responders|graders|time|class|place|degree|party|\w+ies")
+    is_count = phrase.endswith("second") or precedes(after, _AFTER_FIRST)
     return follows(before, _DETERMINERS) and not is_count and (value < 100 or " and " in phrase)
