@@ -20,6 +20,8 @@ Indices = NDArray[np.intp]
 LETTERS_IN_A_NUMERAL = 10
 """The most letters, as a rule, of the words for one digit."""
 _SAME_SOUND = str.maketrans("cqzy", "kksi")
+_LONGEST_SENTENCE = 500
+"""In words. A script may have no punctuation, and the clean read's time grows as the square of a sentence's length."""
 _LETTERS_TO_A_DIGIT = 3
 """A digit takes as long to say as several letters, and is as good evidence."""
 
@@ -50,7 +52,8 @@ class Spelling:
 
 def spelling_of(words: Sequence[str], breaks: Sequence[int], language: str | None) -> Spelling:
     """The words' letters, after the clean-up that a transcript gets, so that both texts write their numbers alike."""
-    edges = pairwise(sorted({0, *breaks, len(words)}))
+    whole = pairwise(sorted({0, *breaks, len(words)}))
+    edges = pairwise([*(at for first, stop in whole for at in range(first, stop, _LONGEST_SENTENCE)), len(words)])
     # Each word's index stands in for its time, which shows what the new words replace.
     sentences = [
         Utterance(first, stop, tuple(Word(at, at + 1, words[at].lower()) for at in range(first, stop)), None, language)

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 import stopwordsiso
 
-from asrun.text.scripts import UNSPACED_LETTERS
+from asrun.text.scripts import UNSPACED_LETTER, UNSPACED_LETTERS
 
 # \w leaves out the vowel signs of the Indic scripts.
 _TOKEN = re.compile(rf"([{UNSPACED_LETTERS}]+)|((?:[^\W{UNSPACED_LETTERS}]|[\u0900-\u0963\u0966-\u0dff'])+)")
 _END_MARKS = re.compile(r"^\W+|\W+$")
 _STEM_LETTERS = 5
 _START = r"^\W*"
-_WORD_EDGE = rf"(?:(?<!\w)|(?!\w)|(?<=[{UNSPACED_LETTERS}]))"
+_WORD_EDGE = r"(?:(?<!\w)|(?!\w))"
 _ANYWHERE = ("closes", "greets", "hosts", "identifies", "personal", "attribution", "unfinished")
 
 
@@ -58,8 +58,11 @@ class Language:
 def language_for(code: str | None) -> Language:
     """The tables for a language code. They are empty if it is unknown; the topic model discounts common words."""
     book = tomllib.loads(files("asrun.stories").joinpath("phrases.toml").read_text(encoding="utf-8"))
-    phrases = {
-        kind: re.compile(f"{_WORD_EDGE if kind in _ANYWHERE else _START}(?:{'|'.join(choices)}){_WORD_EDGE}", re.I)
-        for kind, choices in book.get(code or "", {}).items()
-    }
+    phrases = {kind: _compiled(kind, "|".join(choices)) for kind, choices in book.get(code or "", {}).items()}
     return Language(frozenset(stopwordsiso.stopwords(code or "")), phrases)
+
+
+def _compiled(kind: str, choices: str) -> re.Pattern[str]:
+    # The ranges of the unspaced scripts are slow to compile, so only their own phrases have them.
+    edge = f"(?:{_WORD_EDGE}|(?<={UNSPACED_LETTER.pattern}))" if UNSPACED_LETTER.search(choices) else _WORD_EDGE
+    return re.compile(f"{edge if kind in _ANYWHERE else _START}(?:{choices}){edge}", re.I)

@@ -1,6 +1,6 @@
 """The clean read: from sentences as they were said to the text that is published."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -70,11 +70,11 @@ def respelt(text: str, language: str, style: Style) -> str:
 
 def _written(said: Sequence[Word], language: str, style: Style, opens: bool) -> list[Word]:
     # An entry may name the words as they were said or as they are written, so replacements come first and last.
-    words = _applied(style.replacements.edits, list(said), style.listed)
+    words = _applied([style.replacements.edits], list(said), style.listed)
     if style.clean:
         words = fluent(words, language, _covered(words, style.settled))
-    for rule in _rules(language, style) if words else ():
-        words = _applied(rule, words, style.settled)
+    if words:
+        words = _applied(_rules(language, style), words, style.settled)
     if style.clean and opens and words and 0 not in _covered(words, style.listed):
         words[0] = reworded(words[0], capitalised(words[0].word, language))
     return words
@@ -89,13 +89,17 @@ def _rules(language: str, style: Style) -> Iterator[Rule]:
     yield style.replacements.edits
 
 
-def _applied(rule: Rule, words: list[Word], kept: Phrases) -> list[Word]:
+def _applied(rules: Iterable[Rule], words: list[Word], kept: Phrases) -> list[Word]:
+    """The words after each rule in turn, without the edits that would change a phrase of `kept`."""
     text = text_of(words)
-    if not (edits := list(rule(text))):
-        return words
-    ranges = [(start, stop) for start, stop, _ in kept.found_in(text)]
-    changes = ((edit, *_changed_range(edit, text)) for edit in edits)
-    return edited(words, [edit for edit, first, last in changes if not any(a < last and first < b for a, b in ranges)])
+    for rule in rules:
+        if edits := list(rule(text)):
+            ranges = [(start, stop) for start, stop, _ in kept.found_in(text)]
+            changes = ((edit, *_changed_range(edit, text)) for edit in edits)
+            allowed = [edit for edit, first, last in changes if not any(a < last and first < b for a, b in ranges)]
+            words = edited(words, allowed)
+            text = text_of(words)
+    return words
 
 
 def _changed_range(edit: Edit, text: str) -> tuple[int, int]:

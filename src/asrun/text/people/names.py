@@ -37,10 +37,15 @@ def has_given_name(name: str) -> bool:
     return re.split("[ -]", name)[0].lower() in listed("given")
 
 
-@cache
 def listed(kind: str) -> frozenset[str]:
     """One of the lists in words.toml."""
-    return frozenset(tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))[kind].split())
+    return _lists()[kind]
+
+
+@cache
+def _lists() -> dict[str, frozenset[str]]:
+    lists = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+    return {kind: frozenset(words.split()) for kind, words in lists.items()}
 
 
 def find_names(sentence: str) -> Iterator[Name]:
