@@ -31,7 +31,7 @@ class Cue(Span):
     fixed_end: bool = False
 
 
-class _Clock:
+class _TimeMap:
     """From the subtitles' times to the recording's: one rate, and an offset that may jump."""
 
     def __init__(self, script: Script, spoken: Mapping[int, Span]) -> None:
@@ -67,7 +67,7 @@ def timed_cues(
     if there is no room for it there, as when its part of the programme was cut.
     """
     spoken = _spoken(script, words)
-    clock, said = _Clock(script, spoken), SpanIndex(word for sentence in recognised for word in sentence.words)
+    clock, said = _TimeMap(script, spoken), SpanIndex(word for sentence in recognised for word in sentence.words)
     taken, cues, earliest = Timeline(spoken.values()), dict[int, Cue](), 0.0
     for number in range(len(script.blocks)):
         if span := spoken.get(number):

@@ -1,4 +1,4 @@
-"""The words of a script that the recognised words bear out, with their times."""
+"""The words of a script that match recognised words, with their times."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _LEAST_SHARE, _LEAST_SHARE_OF_AN_ASIDE = 0.45, 0.7
 """Of a phrase's letters, that must match for it to count as said."""
 _ENOUGH_LETTERS = 40
 """With this many matching, a long phrase was at least partly said."""
-_LEAST_LIKENESS = 0.35, 0.65
+_LEAST_SIMILARITY = 0.35, 0.65
 """Of the recognised words' letters, that must match: if the recogniser was quite unsure of them, and if it was sure."""
 _LONGEST_SHORT_PHRASE = 12
 _STRAY_PAUSE, _STRAY_SHARE = 0.45, 0.6
@@ -42,11 +42,11 @@ def matched_words(script: Script, written: Spelling, recognised: Spelling, said:
         paired = pairs[letters] != UNPAIRED
         touched = np.unique(recognised.word_of[pairs[letters][paired & counted[letters]]]).tolist()
         size = sum(len(recognised.keys[index]) for index in touched)
-        needed = size * np.interp(fmean([said[index].probability for index in touched] or [1]), (0, 1), _LEAST_LIKENESS)
+        needed = size * np.interp(
+            fmean([said[index].probability for index in touched] or [1]), (0, 1), _LEAST_SIMILARITY
+        )
         matching, length = same[letters].sum(), counted[letters].sum()
-        if (
-            touched and min(pairs[letters]) == UNPAIRED
-        ):  # Some letters may spell a number that was recognised in digits.
+        if touched and not paired.all():  # Some letters may spell a number that was recognised in digits.
             length -= LETTERS_IN_A_NUMERAL * count_digits(said[max(touched[0] - 1, 0) : touched[-1] + 2])
         if phrase.kind == "speech":
             # A short phrase is paired with other letters only where its neighbours leave it no other place.

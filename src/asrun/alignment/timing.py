@@ -26,7 +26,7 @@ _FITTING = 0.7, 1.6
 """How much speech, as a share of what the reader's pace would need, may hold words that the recogniser lost."""
 _USABLE, _MOST_USABLE = 0.6, 0.3
 """Speech is as good as wordless if words of this probability fill no more than this share of it."""
-_SURE, _MOST_SURE, _LEAST_LIKENESS = 0.9, 0.5, 50
+_SURE, _MOST_SURE, _LEAST_SIMILARITY = 0.9, 0.5, 50
 """It is garbled if sure words fill no more than this, and its letters are this like the script's, in percent."""
 
 
@@ -47,7 +47,7 @@ def time_script(script: Script, words: Sequence[Word], speech: Timeline, languag
         return Timing({}, 0.0)
     found = matched_words(script, written, recognised, said)
     matching = sum(word.probability * len(written.keys[index]) for index, word in found.items())
-    return Timing(_Filler(script, written, found, said, speech).filled(), matching / len(recognised.letters))
+    return Timing(_GapTimer(script, written, found, said, speech).filled(), matching / len(recognised.letters))
 
 
 def _with_fillers(words: Sequence[Word]) -> list[Word]:
@@ -68,7 +68,7 @@ def _breaks(words: Sequence[Word]) -> Iterator[int]:
             yield index
 
 
-class _Filler:
+class _GapTimer:
     """Times the words that have no recognised letters, where there is reason to think that they were said."""
 
     def __init__(
@@ -134,7 +134,7 @@ class _Filler:
         said = self._said.centred_in(gap)
         usable, sure = (sum(w.duration for w in said if w.probability >= least) for least in (_USABLE, _SURE))
         spellings = "".join(self._keys[index] for index in indices), "".join(key_of(word.word) for word in said)
-        is_garbled = sure <= _MOST_SURE * seconds and fuzz.ratio(*spellings) >= _LEAST_LIKENESS
+        is_garbled = sure <= _MOST_SURE * seconds and fuzz.ratio(*spellings) >= _LEAST_SIMILARITY
         return usable <= _MOST_USABLE * seconds or is_garbled
 
     def _place(self, indices: Sequence[int], span: Span, neighbour: int | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The account of what a script holds that was not said."""
+"""The parts of a script that were not said."""
 
 from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby

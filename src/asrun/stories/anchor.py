@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from asrun.core.time import Span, Timed, seconds_by
 from asrun.core.transcript import Turn, Utterance
-from asrun.stories.presenting import Conduct, conduct_of
+from asrun.stories.presenting import SpeechActs, speech_acts
 
 # A day's log holds many programmes, so each slot is judged with only the slots on either side.
 _SLOT = 600.0
@@ -60,7 +60,7 @@ def find_shifts(turns: Sequence[Turn], sentences: Sequence[Utterance] = ()) -> I
     for slot in Span(ordered[0].start, ordered[-1].end).split(_SLOT):
         around = slot.padded(_SLOT)
         nearby = _reaching(ordered, around)
-        presenters = _presenters(nearby, conduct_of(_reaching(sentences, around))) if nearby else ()
+        presenters = _presenters(nearby, speech_acts(_reaching(sentences, around))) if nearby else ()
         yield Shift(slot.start, slot.end, presenters)
 
 
@@ -79,7 +79,7 @@ def _reaching(spans: Sequence[Timed], bounds: Span) -> Sequence[Timed]:
     return spans[first : bisect_left(spans, bounds.end, key=_START)]
 
 
-def _presenters(turns: Sequence[Turn], conduct: Conduct) -> tuple[str, ...]:
+def _presenters(turns: Sequence[Turn], acts: SpeechActs) -> tuple[str, ...]:
     by_speaker: dict[str, list[Turn]] = defaultdict(list)
     for turn in turns:
         by_speaker[turn.speaker].append(turn)
@@ -90,25 +90,25 @@ def _presenters(turns: Sequence[Turn], conduct: Conduct) -> tuple[str, ...]:
     presences = {
         name: _presence(own, returns[name], turns)
         for name, own in by_speaker.items()
-        if returns[name] > 1 or conduct.hosts[name] or (conduct.asks[name] and name == turns[0].speaker)
+        if returns[name] > 1 or acts.hosts[name] or (acts.asks[name] and name == turns[0].speaker)
     }
     if not presences:
         return ()
 
     def score(name: str) -> float:
-        presence = presences[name].score * (_CONTRIBUTOR if conduct.is_contributor(name) else 1)
-        return presence + _LEADING * log1p(conduct.leads(name))
+        presence = presences[name].score * (_CONTRIBUTOR if acts.is_contributor(name) else 1)
+        return presence + _LEADING * log1p(acts.leads(name))
 
     def also_presents(name: str) -> bool:
         """True of a co-presenter, and of a second label for the anchor's voice."""
-        is_like_anchor = conduct.hosts[name] or presences[name].rivals(presences[anchor])
+        is_like_anchor = acts.hosts[name] or presences[name].rivals(presences[anchor])
         # A co-presenter may answer more than ask, but does not talk far more than the anchor, as a guest does.
-        is_called_on = conduct.reports[name] or talk[name] > _GUEST_TALK * talk[anchor]
-        return bool(is_like_anchor) and not (is_called_on and conduct.is_contributor(name))
+        is_called_on = acts.reports[name] or talk[name] > _GUEST_TALK * talk[anchor]
+        return bool(is_like_anchor) and not (is_called_on and acts.is_contributor(name))
 
     talk = seconds_by((turn.speaker, turn) for turn in turns)
     anchor, *others = sorted(presences, key=score, reverse=True)
-    namesakes = (name for name in by_speaker if conduct.are_one_person(name, anchor))
+    namesakes = (name for name in by_speaker if acts.are_one_person(name, anchor))
     return tuple(dict.fromkeys([anchor, *filter(also_presents, others), *namesakes]))
 
 

@@ -9,11 +9,10 @@ from math import log
 from asrun.core.transcript import Utterance
 from asrun.stories.wording import Language, language_for
 from asrun.text.people.mentions import Role, find_mentions
-from asrun.text.scripts import UNSPACED_LETTERS
+from asrun.text.scripts import UNSPACED_LETTER, UNSPACED_LETTERS
 
 MOST_KEYWORDS = 5
 _WORD = re.compile(rf"[{UNSPACED_LETTERS}]+|(?:\w\.){{2,}}|(?:[\w\u0900-\u0963\u0966-\u0dff]|(?<=\w)[-'’](?=\w))+")
-_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _BREAK = re.compile(r"['’]s\b|[,;:!?()\"“”—–]|(?<=\w\w)\. ")
 _ELIDED = re.compile(r"^(?:[dlLjnsmc]|qu|dell|all|nell)['’](?=\w)")
 _LONGEST_NAME, _LONGEST_UNSPACED = 4, 4
@@ -33,7 +32,7 @@ def term_weights(stories: Sequence[Counter[str]]) -> list[dict[str, float]]:
 
 
 def choose_keywords(sentences: Sequence[Utterance], weights: Mapping[str, float]) -> tuple[str, ...]:
-    """The story's most telling names, words and repeated phrases, as it spells them. No two share a term."""
+    """The story's most distinctive names, words and repeated phrases, as it spells them. No two share a term."""
     spellings: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     in_lead = set()
     for rank, sentence in enumerate(sentences):
@@ -46,7 +45,7 @@ def choose_keywords(sentences: Sequence[Utterance], weights: Mapping[str, float]
     for terms, counts in spellings.items():
         phrase = counts.most_common(1)[0][0]
         is_name = phrase[0].isupper()
-        if counts.total() > 1 or is_name or (len(terms) == 1 and not _UNSPACED.match(phrase)):
+        if counts.total() > 1 or is_name or (len(terms) == 1 and not UNSPACED_LETTER.match(phrase)):
             weight = max(weights.get(term, 0) for term in terms) * (1 + 0.15 * min(len(terms) - 1, 2))
             bonus = (_IN_LEAD if terms in in_lead else 1) * (_NAME if is_name else 1)
             scored.append((weight * bonus * (1 + log(counts.total())) ** 0.5, phrase, terms))
@@ -74,7 +73,7 @@ def _candidates(sentence: Utterance, language: Language) -> Iterator[str]:
             # The capital of a sentence's first word shows nothing.
             is_opening = index == places[0] == 0 and not run[0][1:].isupper()
             is_common = is_opening and (len(run) == 1 or not language.terms(run[0]))
-            proper = list(dropwhile(lambda word: _is_empty(word, language), run[is_common:]))
+            proper = list(dropwhile(lambda word: _is_vague(word, language), run[is_common:]))
             if 0 < len(proper) <= _LONGEST_NAME:
                 yield " ".join(takewhile(lambda word: not language.is_word("vague", word), proper))
 
@@ -87,15 +86,15 @@ def _unbroken(text: str) -> Iterator[list[str]]:
 
 def _common_phrases(words: Sequence[str], language: Language) -> Iterator[str]:
     for word, following in pairwise([*words, ""]):
-        if _UNSPACED.match(word):
+        if UNSPACED_LETTER.match(word):
             sizes = range(2, _LONGEST_UNSPACED + 1)
             parts = (word[first : first + size] for size in sizes for first in range(len(word) - size + 1))
             yield from (part for part in parts if not {part[0], part[-1]} & language.function_words)
-        elif not _is_empty(word, language):
-            yield from [word] if _is_empty(following, language) else [word, f"{word} {following}"]
+        elif not _is_vague(word, language):
+            yield from [word] if _is_vague(following, language) else [word, f"{word} {following}"]
 
 
-def _is_empty(word: str, language: Language) -> bool:
+def _is_vague(word: str, language: Language) -> bool:
     """Whether a word says nothing of a subject. The stop list has the first words of many names, such as "New"."""
     if word[:1].isupper() and "dangles" in language.phrases:
         return any(language.is_word(kind, word) for kind in ("vague", "dangles", "joins")) and word != "US"

@@ -22,7 +22,7 @@ _BULLETIN, _REPORT = 0.12, 0.27
 _WITHIN_REPORT = -4.5
 
 
-class Meaning:
+class SimilarityEvidence:
     def __init__(self, vectors: Floats, term_counts: Sequence[int]) -> None:
         self._vectors = vectors
         self._fullness = np.clip(np.array(term_counts, np.float32) / _FULL_TERMS, 0.05, 1)

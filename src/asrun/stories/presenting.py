@@ -1,4 +1,4 @@
-"""What speakers do with their words: who welcomes, hands over and asks, and who is called on."""
+"""Counting each speaker's speech acts: who welcomes, hands over and asks, and who is called on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _SHORTEST_QUESTION = 3
 
 
 @dataclass(frozen=True)
-class Conduct:
+class SpeechActs:
     """For each speaker, how often they do each thing."""
 
     hosts: Counter[str] = field(default_factory=Counter)
@@ -42,22 +42,22 @@ class Conduct:
         return self.reports[speaker] + self.answers[speaker] > 2 * self.leads(speaker)
 
 
-def conduct_of(sentences: Sequence[Utterance]) -> Conduct:
-    """The conduct of the speakers of some sentences, which are in order."""
-    conduct = Conduct()
+def speech_acts(sentences: Sequence[Utterance]) -> SpeechActs:
+    """The speech acts in some sentences, which are in order."""
+    acts = SpeechActs()
     for sentence in sentences:
         if sentence.speaker and language_for(sentence.language).find("hosts", sentence.text):
-            conduct.hosts[sentence.speaker] += 1
+            acts.hosts[sentence.speaker] += 1
     for one, other in pairwise(sentences):
         is_change = one.speaker != other.speaker and is_question(one.text)
         if one.speaker and other.speaker and is_change and len(one.text.split()) >= _SHORTEST_QUESTION:
-            conduct.asks[one.speaker] += 1
-            conduct.answers[other.speaker] += 1
+            acts.asks[one.speaker] += 1
+            acts.answers[other.speaker] += 1
     for claim in find_claims(sentences):
         if claim.role == Role.SELF:
-            conduct.names.setdefault(claim.speaker, claim.name.text)
+            acts.names.setdefault(claim.speaker, claim.name.text)
         if claim.role in (Role.REPORTER, Role.SIGN_OFF):
-            conduct.reports[claim.speaker] += 1
+            acts.reports[claim.speaker] += 1
         if claim.role in (Role.REPORTER, Role.GUEST) and claim.sentence.speaker:
-            (conduct.hosts if claim.role == Role.REPORTER else conduct.asks)[claim.sentence.speaker] += 1
-    return conduct
+            (acts.hosts if claim.role == Role.REPORTER else acts.asks)[claim.sentence.speaker] += 1
+    return acts

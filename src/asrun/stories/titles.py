@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from asrun.core.transcript import Utterance
 from asrun.stories.wording import Language, language_for
 from asrun.text.people.mentions import find_mentions
-from asrun.text.scripts import UNSPACED_LETTERS
+from asrun.text.scripts import UNSPACED_LETTER, UNSPACED_LETTERS
 
 WIDEST, _USUAL_WIDEST = 90, 70
 """In columns: a character of an unspaced script counts as two."""
@@ -16,7 +16,6 @@ _LEAST_READABLE = 0.15
 _FULL_WORDS = 5
 """A phrase of fewer words says too little."""
 _PIECE = re.compile(rf"\s*(?:[{UNSPACED_LETTERS}][^\w\s]*|[^\s{UNSPACED_LETTERS}]+)")
-_WIDE = re.compile(f"[{UNSPACED_LETTERS}]")
 _STOPS = ",.;:!?…，。；：！？、—–"
 _TRAILING = ",.;:!…，。；：！、—– "
 _INITIALS = re.compile(r"\b(?:\w\.){2,}$|\b(?:[A-Z]|Mrs?|Ms|Dr|St|Sen|Rep|Gov|Gen)\.$")
@@ -30,31 +29,31 @@ def choose_title(sentences: Sequence[Utterance], weights: Mapping[str, float], k
         prominence = max(0.3**rank, 0.12)  # News puts its point first; talk may come to it late.
         if prominence * _weight(sentence.text, language, weights) > best:
             for phrase, fluency in _phrases(sentence, language):
-                reading = fluency * _standing(phrase, language)
-                score = prominence * reading * _weight(phrase, language, weights)
-                if reading >= _LEAST_READABLE and score > best:
+                quality = fluency * _readability(phrase, language)
+                score = prominence * quality * _weight(phrase, language, weights)
+                if quality >= _LEAST_READABLE and score > best:
                     best, title = score, phrase
     if _columns(title) > WIDEST:
-        title = title[: (WIDEST // 2 if _WIDE.search(title) else WIDEST) - 1] + "…"
+        title = title[: (WIDEST // 2 if UNSPACED_LETTER.search(title) else WIDEST) - 1] + "…"
     return title[:1].upper() + title[1:]
 
 
 def _columns(text: str) -> int:
-    return len(text) + len(_WIDE.findall(text))
+    return len(text) + len(UNSPACED_LETTER.findall(text))
 
 
 def _weight(text: str, language: Language, weights: Mapping[str, float]) -> float:
     """How much of the subject a text names. It grows slowly, so that a whole phrase beats a longer, broken one."""
-    telling = " ".join(word for word in text.split() if not language.is_word("vague", word))
-    return float((0.1 + sum(weights.get(term, 0) for term in set(language.terms(telling)))) ** 0.6)
+    specific = " ".join(word for word in text.split() if not language.is_word("vague", word))
+    return float((0.1 + sum(weights.get(term, 0) for term in set(language.terms(specific)))) ** 0.6)
 
 
-def _standing(phrase: str, language: Language) -> float:
+def _readability(phrase: str, language: Language) -> float:
     """How well a phrase stands alone in print, from 0 to 1."""
     words = phrase.lower().split()
-    stumbles = len(words) > 1 and any(one == other or one in ("uh", "um") for one, other in pairwise([*words, ""]))
+    is_disfluent = len(words) > 1 and any(one == other or one in ("uh", "um") for one, other in pairwise([*words, ""]))
     faults = (
-        (0.1, stumbles),
+        (0.1, is_disfluent),
         (0.4, language.find("continues", phrase) or language.find("greets", phrase)),
         (0.4, language.find("refers", phrase)),
         (0.1, language.find("identifies", phrase)),
@@ -65,10 +64,10 @@ def _standing(phrase: str, language: Language) -> float:
         (0.15, language.find("unfinished", phrase)),
         (0.3, phrase.count('"') % 2 or phrase.count("“") != phrase.count("”")),
     )
-    standing = min((len(words) + len(_WIDE.findall(phrase)) / 2) / _FULL_WORDS, 1)
+    readability = min((len(words) + len(UNSPACED_LETTER.findall(phrase)) / 2) / _FULL_WORDS, 1)
     for factor, applies in faults:
-        standing *= factor if applies else 1
-    return standing
+        readability *= factor if applies else 1
+    return readability
 
 
 def _phrases(sentence: Utterance, language: Language) -> Iterator[tuple[str, float]]:

@@ -14,7 +14,7 @@ import numpy as np
 from asrun.core.audio import Floats
 from asrun.core.time import Span
 from asrun.stories.cues import Cues
-from asrun.stories.meaning import Meaning
+from asrun.stories.meaning import SimilarityEvidence
 
 LONGEST_STORY = 1200.0
 _USUAL_SHORTEST = 12.0
@@ -35,7 +35,7 @@ def find_starts(
     """The index of each story's first sentence, beginning with 0. `vectors` are the sentences' embeddings."""
     times = np.array([sentence.start for sentence in sentences])
     urns = _Urns(terms)
-    meaning = None if vectors is None else Meaning(vectors, [len(sentence) for sentence in terms])
+    meaning = None if vectors is None else SimilarityEvidence(vectors, [len(sentence) for sentence in terms])
     links = {link.last: link for link in cues.links}
     # score[i]: the best segmentation of everything so far in which the current story began with sentence i.
     score = np.array(cues.starts)

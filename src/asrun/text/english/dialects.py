@@ -90,12 +90,7 @@ def _spellings(dialect: Dialect) -> dict[str, str]:
 
 def _is_current(british: str, american: str) -> bool:
     forms = {british}
-    for pattern, written in _compiled():
-        if pattern.search(british):
-            forms |= {pattern.sub(written, form, count=count) for form in forms for count in (0, 1)}
+    for pattern, written in _DIFFERENCES:
+        if re.search(pattern, british):
+            forms |= {re.sub(pattern, written, form, count=count) for form in forms for count in (0, 1)}
     return american in forms and american != british
-
-
-@cache
-def _compiled() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), written) for pattern, written in _DIFFERENCES]

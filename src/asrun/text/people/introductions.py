@@ -25,7 +25,9 @@ _IN_PERSON = (Role.THANKS, Role.ADDRESS)
 
 
 @dataclass(frozen=True)
-class _Offer:
+class _Candidate:
+    """The likeliest name of one speaker."""
+
     speaker: str
     name: str
     weight: float
@@ -40,50 +42,57 @@ def with_introductions(result: Transcript) -> Transcript:
     programmes = defaultdict(list)
     for sentence in sorted(result.segments, key=attrgetter("start")):
         programmes[sentence.channel].append(sentence)
-    offers = {offer.speaker: offer for sentences in programmes.values() for offer in _offers(sentences)}
+    candidates = {one.speaker: one for sentences in programmes.values() for one in _candidates(sentences)}
     speakers = []
     for speaker in result.speakers:
         name = introduction = None
-        if offer := offers.get(speaker.name):
-            sentence = offer.claim.sentence
-            name, introduction = offer.name, Introduction(sentence.start, sentence.end, sentence.text)
+        if candidate := candidates.get(speaker.name):
+            sentence = candidate.claim.sentence
+            name, introduction = candidate.name, Introduction(sentence.start, sentence.end, sentence.text)
         speakers.append(replace(speaker, introduced_as=name, introduction=introduction))
     return replace(result, speakers=tuple(speakers))
 
 
-def _offers(sentences: Sequence[Utterance]) -> list[_Offer]:
-    cast, claims = _Cast(sentences), defaultdict(list)
+def _candidates(sentences: Sequence[Utterance]) -> list[_Candidate]:
+    index, claims = _NameIndex(sentences), defaultdict(list)
     for claim in find_claims(sentences):
-        if name := cast.whole_name(claim):
+        if name := index.whole_name(claim):
             claims[claim.speaker].append(replace(claim, name=replace(claim.name, text=name)))
-    best = (_best_offer(own, cast) for own in claims.values())
+    best = (_best_candidate(own, index) for own in claims.values())
     by_surname = defaultdict(list)
-    for offer in filter(None, best):
-        by_surname[_parts(offer.name)[-1]].append(offer)
-    talk = {frozenset((one.speaker, other.speaker)) for one, other in pairwise(sentences)}
-    offers = []
+    for candidate in filter(None, best):
+        by_surname[_parts(candidate.name)[-1]].append(candidate)
+    adjacent = {frozenset((one.speaker, other.speaker)) for one, other in pairwise(sentences)}
+    candidates = []
     for rivals in by_surname.values():
-        held = [offer for offer in rivals if _holds(offer, rivals, talk)]
-        for offer in held:  # One person's labels get one spelling, so that naming them merges them.
-            spellings = [other.name for other in held if is_same_person(offer.name, other.name)]
-            offers.append(replace(offer, name=_spelling(spellings) or offer.name))
-    return offers
+        kept = [candidate for candidate in rivals if _beats_rivals(candidate, rivals, adjacent)]
+        for candidate in kept:  # One person's labels get one spelling, so that naming them merges them.
+            spellings = [other.name for other in kept if is_same_person(candidate.name, other.name)]
+            candidates.append(replace(candidate, name=_spelling(spellings) or candidate.name))
+    return candidates
 
 
-def _holds(offer: _Offer, rivals: Iterable[_Offer], talk: set[frozenset[str | None]]) -> bool:
-    """Whether an offer stands, though others have the same surname. One person may have been given two labels."""
+def _beats_rivals(candidate: _Candidate, rivals: Iterable[_Candidate], adjacent: set[frozenset[str | None]]) -> bool:
+    """Whether a candidate is kept, though others have the same surname. One person may have been given two labels."""
     for other in rivals:
-        if other is offer or not is_same_person(offer.name, other.name) or (offer.claim.is_own and other.claim.is_own):
+        if (
+            other is candidate
+            or not is_same_person(candidate.name, other.name)
+            or (candidate.claim.is_own and other.claim.is_own)
+        ):
             continue
-        if other.weight * _MARGIN <= offer.weight:
+        if other.weight * _MARGIN <= candidate.weight:
             continue
         # Two who speak in turn are two people, and a slight claim is more likely wrong than a label split.
-        if frozenset((offer.speaker, other.speaker)) in talk or offer.claim.role in (Role.SUBJECT, *_IN_PERSON):
+        if frozenset((candidate.speaker, other.speaker)) in adjacent or candidate.claim.role in (
+            Role.SUBJECT,
+            *_IN_PERSON,
+        ):
             return False
     return True
 
 
-def _best_offer(claims: Sequence[Claim], cast: "_Cast") -> _Offer | None:
+def _best_candidate(claims: Sequence[Claim], index: "_NameIndex") -> _Candidate | None:
     people: list[list[Claim]] = []
     for claim in claims:
         same = next((own for own in people if is_same_person(own[0].name.text, claim.name.text)), None)
@@ -93,7 +102,7 @@ def _best_offer(claims: Sequence[Claim], cast: "_Cast") -> _Offer | None:
 
     def weight(own: Sequence[Claim]) -> float:
         # People do not talk of themselves by name, though a label may hold a sentence of someone else's.
-        if cast.talks_of(own[0].speaker, own[0].name.text):
+        if index.talks_of(own[0].speaker, own[0].name.text):
             return sum(claim.weight for claim in own if claim.is_own and claim.role != Role.THIS_IS) / 2
         return sum(claim.weight for claim in own)
 
@@ -104,7 +113,7 @@ def _best_offer(claims: Sequence[Claim], cast: "_Cast") -> _Offer | None:
     if name is None:
         return None
     claim = max((claim for claim in first if claim.name.text == name), key=attrgetter("weight"))
-    return _Offer(claim.speaker, name, weight(first), claim)
+    return _Candidate(claim.speaker, name, weight(first), claim)
 
 
 def _spelling(names: Sequence[str]) -> str | None:
@@ -136,7 +145,7 @@ def _similarity(one: str, other: str) -> float:
     return Levenshtein.normalized_similarity(one, other)
 
 
-class _Cast:
+class _NameIndex:
     """Everyone who is named in a programme, and by whom."""
 
     def __init__(self, sentences: Sequence[Utterance]) -> None:
