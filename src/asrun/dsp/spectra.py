@@ -9,6 +9,7 @@ from asrun.core.audio import SAMPLE_RATE, Floats
 
 HOP = 160
 FFT_SIZE = 512
+_FRAMES_AT_ONCE = 64  # NumPy transforms in double precision, whose temporaries are ten times the size of the result.
 _WINDOW = np.pad(np.hanning(400), (FFT_SIZE - 400) // 2).astype(np.float32)
 
 # Slaney's scale is linear up to 1 kHz (15 mels) and logarithmic above.
@@ -19,8 +20,11 @@ def power_spectrogram(samples: Floats) -> Floats:
     """The power spectrogram, shaped (len(samples) // HOP, 257): 25 ms Hann windows centred on each t * HOP."""
     padded = np.pad(samples, FFT_SIZE // 2)
     frames = sliding_window_view(padded, FFT_SIZE)[::HOP][: len(samples) // HOP]
-    spectrum = np.fft.rfft(frames * _WINDOW)
-    power: Floats = np.square(spectrum.real) + np.square(spectrum.imag)
+    power = np.empty((len(frames), FFT_SIZE // 2 + 1), np.float32)
+    for first in range(0, len(frames), _FRAMES_AT_ONCE):
+        block = slice(first, first + _FRAMES_AT_ONCE)
+        spectrum = np.fft.rfft(frames[block] * _WINDOW)
+        np.add(np.square(spectrum.real), np.square(spectrum.imag), out=power[block])
     return power
 
 

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-import scipy  # Loads scipy.fft on first use: a recording with no music never pays for it.
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -34,8 +33,9 @@ def spectra_at(audio: AudioSource, times: Times, size: int, *, peaked: bool = Fa
     part = audio.read(Span(int(starts[0]) / SAMPLE_RATE, int(starts[-1] + size) / SAMPLE_RATE))
     samples[max(to_samples(part.start) - starts[0], 0) :][: len(part.samples)] = part.samples
     frames = sliding_window_view(samples, size)[starts - starts[0]]
-    frames *= _window(size, peaked)
-    spectra: Spectra = scipy.fft.rfft(frames)
+    # NumPy keeps single precision, at twice the speed, only if it has to scale. SciPy would take 0.15 s to import.
+    frames *= _window(size, peaked) * size
+    spectra = np.asarray(np.fft.rfft(frames, norm="forward"), np.complex64)
     if np.abs(exact - starts).max() > 1e-3:
         spectra *= phasors(exact - starts, np.arange(size // 2 + 1) / size)
     return spectra
@@ -52,7 +52,8 @@ def phasors(delays: Times, frequencies: NDArray[np.floating]) -> Spectra:
 def istft(spectra: Spectra, length: int) -> Floats:
     """The first `length` samples of the span whose `frame_times` gave these spectra."""
     hop = spectra.shape[1] - 1
-    frames: Floats = scipy.fft.irfft(spectra) * _window(2 * hop)
+    frames = np.asarray(np.fft.irfft(spectra), np.float32)
+    frames *= _window(2 * hop)
     return (frames[:-1, hop:] + frames[1:, :hop]).ravel()[:length]
 
 

@@ -7,7 +7,6 @@ music dominates counts as much as a loud vowel, and equalising or ducking change
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from asrun.core.audio import SAMPLE_RATE, AudioSource, Floats
@@ -72,7 +71,7 @@ def lock(
     """The exact alignment near a rough `lead` in seconds, or None if the waveforms do not correlate over `span`."""
     times = frame_times(span, _LOCK_FRAME)
     agreement = _agreement(spectra_at(audio, times, _LOCK_FRAME), spectra_at(source, times + lead, _LOCK_FRAME))
-    correlations = np.roll(scipy.fft.irfft(agreement[:, : _LOCK_FRAME // 4], _LOCK_FRAME), _LOCK_FRAME // 2, axis=1)
+    correlations = np.roll(np.fft.irfft(agreement[:, : _LOCK_FRAME // 4], _LOCK_FRAME), _LOCK_FRAME // 2, axis=1)
 
     # Under drift the peak moves from frame to frame, so sum along every line that it could follow.
     from_middle = (times - span.middle) * SAMPLE_RATE
@@ -80,7 +79,10 @@ def lock(
     drifts = np.array(sorted(np.linspace(-max_drift, max_drift, 2 * steps + 1), key=abs))
     starts = _LOCK_FRAME // 2 - _LOCK_REACH - np.rint(np.outer(drifts, from_middle)).astype(int)
     lines = np.lib.stride_tricks.sliding_window_view(correlations, 2 * _LOCK_REACH, axis=1)
-    sums = np.abs(lines[np.arange(len(times)), starts].sum(axis=1))
+    sums = np.zeros((len(drifts), 2 * _LOCK_REACH), np.float32)
+    for windows, start in zip(lines, starts.T, strict=True):
+        sums += windows[start]
+    sums = np.abs(sums)
     line, lag = np.unravel_index(np.argmax(sums), sums.shape)
     if sums[line, lag] <= _LOCK_THRESHOLD * np.sqrt(np.mean(np.square(sums[line]))):
         return None
