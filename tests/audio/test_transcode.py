@@ -8,6 +8,7 @@ import pytest
 from scipy import signal
 
 from asrun.audio.recording import open_recording
+from asrun.audio.shots import find_shots
 from asrun.audio.transcode.mp4 import Quality, Source, playable_type, write_mp4
 from asrun.core.time import Span
 from tests.audio.making import RATE, Sound, _sound, correlation, join, speech, write
@@ -91,6 +92,15 @@ def test_joined_captures_stay_in_step(tmp_path):
     write_mp4(source, tmp_path / "copy.mp4", QUALITY)
     _, changes = read_back(tmp_path / "copy.mp4")
     assert [changes[second] for second in (2, 8, 11)] == pytest.approx([2, 8, 11], abs=0.12)
+
+
+def test_shots_of_joined_captures_are_on_the_results_clock(tmp_path):
+    parts = [
+        film(tmp_path / f"{n}.ts", "mpeg2video", Sound(talk(), "mp2", start=start), start=start)
+        for n, start in enumerate((5000, 30))
+    ]
+    source, _ = source_of(join(tmp_path / "both.ts", *parts))
+    assert find_shots(source.path, damage=source.media.damage) == pytest.approx(range(1, 2 * SECONDS), abs=0.12)
 
 
 def test_anamorphic_pictures_get_square_pixels(tmp_path):

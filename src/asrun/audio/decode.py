@@ -12,7 +12,7 @@ from asrun.audio.clock import Clock
 from asrun.audio.codec_changes import PacketDecoder
 from asrun.audio.container import MediaFile
 from asrun.audio.convert import Block, Converter
-from asrun.audio.header import stated_seconds
+from asrun.audio.header import LONGEST_GAP, clock_origin, longest_gap, stated_seconds
 from asrun.audio.limits import MOST_HOURS
 from asrun.audio.packets import AudioPacket, read_packets
 from asrun.audio.tracks import candidates
@@ -21,9 +21,6 @@ from asrun.core.media import Damage
 
 # These hold no timestamps. FFmpeg makes some up, and gets them wrong once the rate changes.
 _BARE_FORMATS = {"mp3", "aac", "loas", "ac3", "eac3", "wav", "w64", "aiff"}
-# Captures are joined byte to byte, so that in these a long jump is more likely a join than a dropout.
-_CAPTURE_FORMATS = {"mpegts", "mpeg", "ogg", "flv"}
-_LONGEST_GAP_IN_A_CAPTURE, _LONGEST_GAP = 600.0, 3600.0
 _LEAST_TRUNCATION = 0.5
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
 
@@ -35,12 +32,12 @@ class TrackDecoder:
         self._format = stream.container.format.name
         self._packets = PacketDecoder(stream)
         self._clock = clock
-        clock.longest_gap = _LONGEST_GAP_IN_A_CAPTURE if self._format in _CAPTURE_FORMATS else _LONGEST_GAP
+        clock.longest_gap = longest_gap(stream)
         self.timestamp = 0.0
         """The next frame's expected time in seconds, on the part's own clock, which joins do not correct."""
         self._tick = float(stream.time_base or 0)
         self._has_timestamps = self._format not in _BARE_FORMATS
-        self._origin = clock_origin(stream, clock.longest_gap)
+        self._origin = clock_origin(stream)
         self._sizes: defaultdict[int, int] = defaultdict(int)
         """How many packets of each size have been decoded, in a bare format."""
         self._lost = 0.0
@@ -91,24 +88,12 @@ class TrackDecoder:
         self.timestamp += seconds
 
 
-def clock_origin(stream: av.AudioStream | av.VideoStream, reach: float) -> float:
-    """The timestamp, in seconds, that a player shows as 0: the first of any video or audio on this track's clock."""
-    streams = stream.container.streams
-    starts = {
-        other.index: float(other.start_time * other.time_base)
-        for other in (*streams.video, *streams.audio)
-        if other.start_time is not None and other.time_base
-    }
-    own = starts.get(stream.index, min(starts.values(), default=0.0))
-    return min((start for start in starts.values() if own - start <= reach), default=own)
-
-
 class TrackReader:
     """Decodes some tracks to blocks at `rate`, or at their own, through each part of a file in turn."""
 
     def __init__(self, name: str, numbers: Sequence[int], rate: int | None) -> None:
         self._converters = {number: Converter(name, rate) for number in numbers}
-        self._clocks = {number: Clock(each.add, _LONGEST_GAP) for number, each in self._converters.items()}
+        self._clocks = {number: Clock(each.add, LONGEST_GAP) for number, each in self._converters.items()}
         self._truncated: dict[int, Damage] = {}
         self._unreadable: list[Damage] = []
         self._format = ""

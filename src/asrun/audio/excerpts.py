@@ -14,6 +14,7 @@ import numpy as np
 from asrun.audio.capture import capture_blocks
 from asrun.audio.container import open_media
 from asrun.audio.convert import Block, Converter
+from asrun.audio.header import clock_origin
 from asrun.audio.mixing import mix
 from asrun.audio.options import AudioOptions
 from asrun.audio.programmes import split_programmes
@@ -105,10 +106,8 @@ class ExcerptReader:
 def _blocks(
     name: str, container: av.container.InputContainer, stream: av.AudioStream, span: Span, rate: int = SAMPLE_RATE
 ) -> Iterator[Block]:
-    """The samples of `span`, on a clock that starts with the first picture or sound."""
-    streams = (*container.streams.video, *container.streams.audio)
-    starts = (float(s.start_time * s.time_base) for s in streams if s.start_time is not None and s.time_base)
-    origin, converter = min(starts, default=0.0), Converter(name, rate)
+    """The samples of `span`, on the clock of a whole decode."""
+    origin, converter = clock_origin(stream), Converter(name, rate)
     if not stream.time_base:
         raise _UnseekableError
     container.seek(int((origin + max(span.start - _LEAD_IN, 0)) / stream.time_base), stream=stream)

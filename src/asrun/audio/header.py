@@ -1,4 +1,4 @@
-"""What a header says about video, timecode and duration."""
+"""What a header says about video, timecode, start and duration."""
 
 import re
 
@@ -13,6 +13,9 @@ _TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)([:;.])(\d{2,3})")
 _DURATION = re.compile(r"(\d+):(\d\d):(\d\d(?:\.\d+)?)")
 # In others, FFmpeg works the length out from the file's size or its last timestamp.
 _FORMATS_THAT_STATE_LENGTH = {"mov", "mxf", "flac", "aiff", "wav", "matroska"}
+# Captures are joined byte to byte, so that in these a long jump is more likely a join than a dropout.
+_CAPTURE_FORMATS = {"mpegts", "mpeg", "ogg", "flv"}
+_LONGEST_GAP_IN_A_CAPTURE, LONGEST_GAP = 600.0, 3600.0
 
 
 def video_streams(container: InputContainer) -> list[av.VideoStream]:
@@ -33,6 +36,23 @@ def describe_video(container: InputContainer) -> Media:
         start_timecode=f"{timecode[1]}:{timecode[3]}" if timecode else None,
         drop_frame=timecode is not None and timecode[2] != ":",
     )
+
+
+def longest_gap(stream: av.AudioStream | av.VideoStream) -> float:
+    """The longest jump of timestamps, in seconds, that is taken for a dropout and not for another clock."""
+    return _LONGEST_GAP_IN_A_CAPTURE if stream.container.format.name in _CAPTURE_FORMATS else LONGEST_GAP
+
+
+def clock_origin(stream: av.AudioStream | av.VideoStream) -> float:
+    """The timestamp, in seconds, that a player shows as 0: the first of any video or audio on this track's clock."""
+    streams = stream.container.streams
+    starts = {
+        other.index: float(other.start_time * other.time_base)
+        for other in (*streams.video, *streams.audio)
+        if other.start_time is not None and other.time_base
+    }
+    own = starts.get(stream.index, min(starts.values(), default=0.0))
+    return min((start for start in starts.values() if own - start <= longest_gap(stream)), default=own)
 
 
 def stated_seconds(media: MediaFile, container: InputContainer, stream: av.AudioStream) -> float:

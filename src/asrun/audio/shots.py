@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -15,9 +14,9 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from asrun.audio.container import open_media
-from asrun.audio.decode import clock_origin
-from asrun.audio.header import video_streams
+from asrun.audio.video import VideoClock, frame_rate, video_of
 from asrun.core.errors import InputError
+from asrun.core.media import Damage
 from asrun.core.progress import Activity, Progress, unwatched
 
 # Sampling and then averaging costs far less than averaging every pixel. In YUV, scdet would ignore colour.
@@ -30,7 +29,6 @@ _SAME_PICTURE, _RETURNED_PICTURE = 0.95, 0.5
 """The correlation above which two frames show one picture: next to each other, and on either side of a flash."""
 _BLACK, _LIT = 6, 16
 """Mean levels out of 255. The gap between them keeps a dark scene from passing for many fades."""
-_LONGEST_START_OFFSET = 600.0
 
 
 class Thumbnail(NamedTuple):
@@ -40,17 +38,21 @@ class Thumbnail(NamedTuple):
     pixels: NDArray[np.uint8]
 
 
-def find_shots(path: Path | BinaryIO, threads: int | None = None, progress: Progress = unwatched) -> tuple[float, ...]:
-    """The seconds at which a new shot begins: after each cut, and in the middle of each fade through black."""
+def find_shots(
+    path: Path | BinaryIO, threads: int | None = None, progress: Progress = unwatched, damage: Sequence[Damage] = ()
+) -> tuple[float, ...]:
+    """The seconds at which a new shot begins: after each cut, and in the middle of each fade through black.
+
+    `damage` is what decoding the sound found. It says where captures were joined.
+    """
     with open_media(path) as media, media.container() as container:
-        stream = next(iter(video_streams(container)), None)
-        if stream is None or stream.codec_context is None:
+        if (stream := video_of(container)) is None:
             raise InputError(f"{path} has no video that can be decoded; convert it to H.264")
         stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", threads or 0
         stream.codec_context.options = {"skip_loop_filter": "all"}  # Block edges do not show in a thumbnail.
-        context = min(max(round(_CONTEXT_SECONDS * float(stream.guessed_rate or 25)), 2), 60)
+        context = min(max(round(_CONTEXT_SECONDS * frame_rate(stream)), 2), 60)
         try:
-            times = sorted(_changes(_thumbnails(container, stream, progress), context))
+            times = sorted(_changes(_thumbnails(container, stream, damage, progress), context))
         except av.FFmpegError as error:
             raise InputError(
                 f"the video of {path} cannot be decoded ({error.strerror}); convert it to H.264"
@@ -62,19 +64,13 @@ def find_shots(path: Path | BinaryIO, threads: int | None = None, progress: Prog
     return tuple(shots)
 
 
-def _frames(container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
-    for packet in container.demux(stream):
-        with suppress(av.InvalidDataError):  # A damaged stretch hides only its own cuts.
-            yield from packet.decode()
-
-
-def _thumbnails(container: InputContainer, stream: VideoStream, progress: Progress) -> Iterator[Thumbnail]:
-    origin = clock_origin(stream, _LONGEST_START_OFFSET)
+def _thumbnails(
+    container: InputContainer, stream: VideoStream, damage: Sequence[Damage], progress: Progress
+) -> Iterator[Thumbnail]:
     duration = container.duration / av.time_base if container.duration else None
-    graph, time, step = None, 0.0, 1 / float(stream.guessed_rate or 25)
-    for number, frame in enumerate(_frames(container, stream)):
+    graph = None
+    for number, (time, frame) in enumerate(VideoClock(damage).frames(container, stream)):
         graph = graph or _graph_for(frame, stream)
-        time = time + step if frame.time is None else frame.time - origin
         graph.push(frame)
         small = cast(av.VideoFrame, graph.pull())
         yield Thumbnail(time, float(small.metadata["lavfi.scd.mafd"]), np.asarray(small.to_ndarray(), np.uint8))

@@ -14,11 +14,13 @@ from asrun.audio.container import MediaFile, open_media
 from asrun.audio.convert import Block
 from asrun.audio.decode import TrackReader
 from asrun.audio.excerpts import ExcerptReader
+from asrun.audio.header import clock_origin
 from asrun.audio.options import AudioOptions
 from asrun.audio.packets import AnyPacket
 from asrun.audio.parts import find_parts, leading_part, scanned
 from asrun.audio.transcode import picture
 from asrun.audio.transcode.sound import RATE, stereo
+from asrun.audio.video import video_of
 from asrun.core.audio import Floats
 from asrun.core.errors import InputError
 from asrun.core.files import atomically
@@ -63,14 +65,14 @@ def playable_type(source: Source) -> str | None:
     media = source.media
     with open_media(source.path) as file, file.container() as container:
         kind, codecs = _PLAYABLE.get(container.format.name.partition(",")[0], (None, set[str]()))
-        video, tracks = picture.video_of(container), media.tracks
+        video, tracks = video_of(container), media.tracks
         is_plain = (
             len(tracks) == 1
             and tracks[0].codec in codecs
             and tracks[0].channels <= 2
             and not (media.damage or media.variable_bitrate or source.channel)
             and abs((container.duration or 0) / av.time_base - source.duration) < 0.5
-            and abs(picture.origin_of(container)) < 0.1
+            and abs(clock_origin(container.streams.audio[0])) < 0.1
         )
         return kind if is_plain and (video is None or picture.is_plain_h264(video)) else None
 
@@ -126,7 +128,7 @@ def _picture(
     if not (quality.most_lines and source.media.has_video):
         return iter(())
     container = stack.enter_context(leading_part(parts).container())
-    video = picture.video_of(container)
+    video = video_of(container)
     may_copy = span is None and not source.media.damage and container.format.name.startswith(_FULLY_STAMPED)
     if video and may_copy and picture.is_plain_h264(video):
         return picture.copied(container, video, output)

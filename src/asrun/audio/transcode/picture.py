@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
-from typing import Any
 
 import av
 from av.container import InputContainer, OutputContainer
 from av.filter import Graph
-from av.stream import Disposition
 from av.video.frame import PictureType
 
 from asrun.audio.container import MediaFile
+from asrun.audio.header import clock_origin
 from asrun.audio.packets import AnyPacket
+from asrun.audio.video import VideoClock, as_fraction, frame_rate, video_of
 from asrun.core.media import Damage
 from asrun.core.time import Span
 
@@ -21,13 +21,6 @@ _TICK = Fraction(1, 90_000)
 _LEAD_IN = 12.0
 """Seconds decoded before a clip in a file with no index, where a seek may land well after a key frame."""
 _INDEXED = ("mov", "matroska")
-_NEAR_A_JOIN = 3.0
-
-
-def video_of(container: InputContainer) -> av.VideoStream | None:
-    """The picture that can be decoded, if there is one. Cover art does not count."""
-    videos = (video for video in container.streams.video if Disposition.attached_pic not in video.disposition)
-    return next((video for video in videos if video.codec_context and video.codec_context.width), None)
 
 
 def is_plain_h264(video: av.VideoStream) -> bool:
@@ -35,17 +28,9 @@ def is_plain_h264(video: av.VideoStream) -> bool:
     return video.codec_context.name == "h264" and video.codec_context.pix_fmt in ("yuv420p", "yuvj420p")
 
 
-def origin_of(container: InputContainer) -> float:
-    """The timestamp, in seconds, of the first picture or sound."""
-    streams = (*container.streams.video, *container.streams.audio)
-    return min(
-        (float(s.start_time * s.time_base) for s in streams if s.start_time is not None and s.time_base), default=0
-    )
-
-
 def copied(container: InputContainer, video: av.VideoStream, output: OutputContainer) -> Iterator[AnyPacket]:
     """The packets as they are, from the first key frame, moved to start at 0. It adds their stream at once."""
-    stream, shift = output.add_stream_from_template(video), round(origin_of(container) / (video.time_base or 1))
+    stream, shift = output.add_stream_from_template(video), round(clock_origin(video) / (video.time_base or 1))
 
     def packets() -> Iterator[AnyPacket]:
         has_begun = False
@@ -99,43 +84,23 @@ _Timed = tuple[float, av.VideoFrame, Fraction, Fraction]
 
 
 def _frames(parts: Sequence[MediaFile], damage: Sequence[Damage], span: Span) -> Iterator[_Timed]:
-    """The frames that show during `span`. Where timestamps start afresh, they go on from the sound's join."""
-    joins, due = [fault.start for fault in damage if fault.kind == "join"], 0.0
+    """The frames that show during `span`."""
+    clock = VideoClock(damage)
     for part in parts:
         with part.container() as container:
             if (video := video_of(container)) is None:
                 continue
             video.codec_context.thread_type = "AUTO"
-            aspect, rate = _fraction(video.sample_aspect_ratio or 1), _fraction(video.guessed_rate or 25)
-            offset = due - origin_of(container)
+            aspect, rate = as_fraction(video.sample_aspect_ratio or 1), frame_rate(video)
             lead_in = 0 if container.format.name.startswith(_INDEXED) else _LEAD_IN
-            if not joins and span.start > lead_in:
+            if not clock.joins and span.start > lead_in:
                 with suppress(av.FFmpegError):
-                    container.seek(round((span.start - lead_in - offset) * av.time_base))
-            for frame in _decoded(container, video):
-                time = due if frame.time is None else frame.time + offset
-                join = min(joins, key=lambda join: abs(join - due), default=None)
-                if join is not None and abs(join - due) < _NEAR_A_JOIN and abs(time - due) > 0.5:
-                    joins.remove(join)
-                    offset, time = offset + join - time, join
-                due = time + float(1 / rate)
+                    container.seek(round((span.start - lead_in - clock.due + clock_origin(video)) * av.time_base))
+            for time, frame in clock.frames(container, video):
                 if time >= span.end:
                     return
-                if due > span.start + 1e-3:
+                if clock.due > span.start + 1e-3:
                     yield time, frame, aspect, rate
-
-
-def _fraction(ratio: Any) -> Fraction:
-    """PyAV's ratios are of a class of its own from version 19."""
-    return Fraction(ratio.numerator, ratio.denominator)
-
-
-def _decoded(container: InputContainer, video: av.VideoStream) -> Iterator[av.VideoFrame]:
-    """Every frame that will decode. PyAV raises IndexError at the end of a file in which new streams appeared."""
-    with suppress(av.FFmpegError, IndexError):
-        for packet in container.demux(video):
-            with suppress(av.FFmpegError):
-                yield from packet.decode()
 
 
 def _stamped(frames: Iterator[_Timed], span: Span) -> Iterator[av.VideoFrame]:
