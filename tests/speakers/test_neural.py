@@ -15,11 +15,10 @@ from asrun.metrics.speakers import score_diarization
 from asrun.speakers.calibration import HEAD_CALIBRATION
 from asrun.speakers.clustering import Scorer, Segments
 from asrun.speakers.embedder import unit
-from asrun.speakers.grid import ChangeGrid
+from asrun.speakers.grid import ChangeGrid, segment_starts
 from asrun.speakers.neural import NeuralDiarizer
 from asrun.speakers.options import SpeakerOptions
 from asrun.speakers.overlap import exclusive
-from asrun.speakers.paths import piece_starts
 from tests.speakers.made_up import Show, voices
 
 
@@ -50,7 +49,7 @@ def test_viterbi_is_as_good_as_trying_every_path(seed):
 
 
 @given(st.integers(0, 1000))
-def test_the_pieces_are_as_good_as_trying_every_cut(seed):
+def test_the_segments_are_as_good_as_trying_every_cut(seed):
     random = np.random.default_rng(seed)
     cells = ChangeGrid(np.arange(7.0), random.normal(size=(6, 3)), np.ones(6), random.uniform(0.1, 2, 6))
 
@@ -58,7 +57,7 @@ def test_the_pieces_are_as_good_as_trying_every_cut(seed):
         return np.linalg.norm(np.add.reduceat(cells.embeddings, starts), axis=1).sum() - cells.costs[starts].sum()
 
     every = ([0, *cuts] for number in range(6) for cuts in combinations(range(1, 6), number))
-    assert value(piece_starts(cells)) == pytest.approx(max(map(value, every)))
+    assert value(segment_starts(cells)) == pytest.approx(max(map(value, every)))
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.floats(3, 25)), min_size=1, max_size=8))

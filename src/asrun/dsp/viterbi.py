@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+Indices = NDArray[np.intp]
 
-def best_path(scores: NDArray[np.floating], switch_costs: NDArray[np.floating] | float) -> NDArray[np.intp]:
+
+def best_path(scores: NDArray[np.floating], switch_costs: NDArray[np.floating] | float) -> Indices:
     """The state at each step that maximises the sum of `scores`, shaped (steps, states), less the switches' costs.
 
     `switch_costs` is one cost, or the cost of switching on entering each step. A tie stays in its state.
@@ -13,7 +15,7 @@ def best_path(scores: NDArray[np.floating], switch_costs: NDArray[np.floating] |
     best = scores.copy()
     for step in range(1, len(best)):
         best[step] += np.maximum(best[step - 1], best[step - 1].max() - costs[step])
-    leaders: NDArray[np.intp] = best.argmax(axis=1)
+    leaders: Indices = best.argmax(axis=1)
     path = leaders.copy()
     for step in range(len(best) - 2, -1, -1):
         if best[step, path[step + 1]] >= best[step, leaders[step]] - costs[step + 1]:

@@ -51,17 +51,17 @@ def reviewed(found: Segmentation, bounds: Span, voice: Detector, verifier: Detec
     """`found`, with its speech and the probability of speech revised wherever the verifier was asked."""
     gaps = found.speech.gaps(bounds).at_least(_SHORTEST_PIECE)
     segmenter = found.speech_probability
-    opinions = _Opinions(found, bounds, np.zeros_like(segmenter), _log_odds(np.clip(segmenter, 0.01, 0.99)))
-    opinions.ask(voice, opinions.voice, gaps.split(_VOICE_WINDOW), _VOICE_CONTEXT)
+    scores = _FrameScores(found, bounds, np.zeros_like(segmenter), _log_odds(np.clip(segmenter, 0.01, 0.99)))
+    scores.fill(voice, scores.voice, gaps.split(_VOICE_WINDOW), _VOICE_CONTEXT)
     revised, verified = found, Timeline()
     for _ in range(_ROUNDS):  # Each change casts doubt on what lies beside it.
-        disputed = _missed(gaps - verified, opinions.voice, revised) | _uncertain(found, revised, verified)
+        disputed = _missed(gaps - verified, scores.voice, revised) | _uncertain(found, revised, verified)
         disputed = Timeline(disputed.padded(_SHORTEST_PIECE), bridging=_NEAR).within(bounds) - verified
         if not disputed:
             break
-        opinions.ask(verifier, opinions.log_odds, disputed.split(_VERIFIER_WINDOW), _VERIFIER_CONTEXT)
+        scores.fill(verifier, scores.log_odds, disputed.split(_VERIFIER_WINDOW), _VERIFIER_CONTEXT)
         verified |= disputed
-        probability = opinions.combined(verified)
+        probability = scores.combined(verified)
         revised = replace(found, speech=speech_timeline(probability, bounds), speech_probability=probability)
     dropped = (found.speech - revised.speech).at_least(_NEAR).split(_PIECE)
     return replace(revised, overruled=Timeline(span for span in dropped if found.confidence(span) >= _CERTAIN))
@@ -89,8 +89,8 @@ def _uncertain(found: Segmentation, revised: Segmentation, verified: Timeline) -
 
 
 @dataclass(frozen=True, eq=False)
-class _Opinions:
-    """What each detector makes of the segmenter's frames."""
+class _FrameScores:
+    """Each detector's output, for each of the segmenter's frames."""
 
     found: Segmentation
     bounds: Span
@@ -99,7 +99,7 @@ class _Opinions:
     log_odds: Floats
     """The verifier's, or the segmenter's where that has not been asked."""
 
-    def ask(self, detector: Detector, values: Floats, parts: Sequence[Span], context: float) -> None:
+    def fill(self, detector: Detector, values: Floats, parts: Sequence[Span], context: float) -> None:
         """Set `values` in each part, giving the detector `context` seconds on each side."""
         curves = detector([part.padded(context).within(self.bounds) for part in parts]) if parts else ()
         for frames, curve in zip(map(self.found.frames, parts), curves, strict=True):
@@ -125,7 +125,7 @@ class _Opinions:
         segmenter, voice = self.found.speech_probability[frames], self.voice[frames]
         log_odds = self.log_odds[frames] + _SEGMENTER_WEIGHT * _log_odds(np.clip(segmenter, *_SEGMENTER_RANGE))
         spoken = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
-        # Where nobody sees a voice, there is nothing to tell speech from singing by.
+        # Where no detector finds a voice, there is nothing to tell speech from singing by.
         voiced = np.clip(2 * np.maximum.reduce([segmenter, voice, spoken]) - 1, 0, 1)
         evidence = FRAME_SECONDS * voiced * np.clip(log_odds + _SPEECH_BIAS, *_EVIDENCE_RANGE)
         is_speech = best_path(np.stack([np.zeros_like(evidence), evidence], 1), _SWITCH_COST).astype(bool)

@@ -16,7 +16,7 @@ _MUSIC_CONTEXT, _SPOT_CONTEXT = 1.0, 30.0  # Seconds. A spot counts only if enou
 _LONGEST_MASKING = 3.0
 
 
-class _Pieces:
+class _FoundTracks:
     """The pieces found so far, as a library in memory."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Known:
     """The music and spots of the libraries, and those found so far."""
 
     def __init__(self, music: Tracks | None, spots: Tracks | None, find_speech: FindSpeech) -> None:
-        self._new_music, self._new_spots = _Pieces(), _Pieces()
+        self._new_music, self._new_spots = _FoundTracks(), _FoundTracks()
         self._music = [tracks for tracks in (music, self._new_music) if tracks]
         self._spots = [tracks for tracks in (spots, self._new_spots) if tracks]
         self._find_speech = find_speech

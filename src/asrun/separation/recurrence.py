@@ -32,14 +32,14 @@ _MAX_MISSES = 4
 class Recurrences:
     """The music of one recording, indexed lazily, an hour's section at a time. Thread-safe."""
 
-    def __init__(self, audio: AudioSource, music: Timeline, chapter_seconds: float = _SECTION_SECONDS) -> None:
+    def __init__(self, audio: AudioSource, music: Timeline) -> None:
         self._audio = audio
-        self._sections = _sections(music, chapter_seconds)
+        self._sections = _sections(music)
         self._building = threading.Lock()
         self._index = lru_cache(maxsize=2)(self._build)
 
-    def find(self, span: Span, among: Timeline | None = None) -> list[Repeat]:
-        """The best repeats of the music in `span`, at most six for any moment; with `among`, only those within it."""
+    def find(self, span: Span) -> list[Repeat]:
+        """The best repeats of the music in `span`, at most six for any moment."""
         section = bisect_right(self._sections, span.middle, key=lambda music: music.spans[0].start)
         with self._building:
             table = self._index(max(section - 1, 0))
@@ -48,14 +48,13 @@ class Recurrences:
         depth, misses, repeats = np.zeros(len(times)), 0, []
         for candidate in look_up(table, find_landmarks(self._audio, span, dense=True), _MIN_VOTES):
             wanted = candidate.times[np.interp(candidate.times, times, depth) < _MAX_DEPTH]
-            allowed = Timeline([span]) if among is None else _earlier(among, span, candidate.lead)
-            wanted = wanted[inside(wanted, allowed.spans)]
+            wanted = wanted[inside(wanted, [span])]
             if abs(candidate.lead) < _MIN_LEAD or len(wanted) < _MIN_VOTES:
                 continue
             if alignment := lock(self._audio, self._audio, densest_span(wanted), candidate.lead):
                 near = slice(*np.searchsorted(times, [candidate.times[0] - 5, candidate.times[-1] + 5]))
                 alignment, evidence = refine_alignment(mixture[near], self._audio, times[near], alignment)
-                if found := positive_spans(times[near], evidence - PRESENCE_THRESHOLD) & allowed:
+                if found := positive_spans(times[near], evidence - PRESENCE_THRESHOLD).within(span):
                     repeats.append(Repeat(found, alignment))
                     depth += inside(times, found.spans)
             elif (misses := misses + 1) == _MAX_MISSES:
@@ -67,14 +66,9 @@ class Recurrences:
         return build_index([np.concatenate(parts)])
 
 
-def _earlier(among: Timeline, span: Span, lead: float) -> Timeline:
-    """The parts of `span` that fall in `among` when shifted by `lead` seconds."""
-    return among.within(span.shifted(lead)).shifted(-lead)
-
-
-def _sections(music: Timeline, longest: float) -> list[Timeline]:
-    """`music` in the fewest equal shares of at most `longest` seconds."""
-    share = music.duration / max(np.ceil(music.duration / longest), 1)
+def _sections(music: Timeline) -> list[Timeline]:
+    """`music` in the fewest equal shares of at most a section each."""
+    share = music.duration / max(np.ceil(music.duration / _SECTION_SECONDS), 1)
     sections: dict[int, list[Span]] = {}
     elapsed = 0.0
     for part in music.split(60.0):

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asrun.core.audio import Floats
+from asrun.dsp.viterbi import Indices
 from asrun.speakers.calibration import EmbedderCalibration
 from asrun.speakers.embedder import unit
-from asrun.speakers.paths import Indices
 
 _LEAST_LOG_ODDS = (2.0, 4.0), (-0.1, 0.35)
 """For a merge, by the smaller group's seconds. Two labels for one person take a click to mend, but one label for two

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from asrun.core.audio import Floats
 from asrun.core.time import Span
+from asrun.dsp.viterbi import Indices
 from asrun.speakers.calibration import EmbedderCalibration
 from asrun.speakers.clustering import Segments, affinities, cluster
 from asrun.speakers.embedder import VOICE, unit
-from asrun.speakers.paths import Indices
 
 # In log-odds.
 _DOUBTFUL, _UNSURE = 1.5, 1.5

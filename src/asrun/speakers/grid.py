@@ -13,6 +13,7 @@ from asrun.core.audio import Floats
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
 from asrun.dsp.moments import Times, inside
+from asrun.dsp.viterbi import Indices
 from asrun.speakers.calibration import EmbedderCalibration
 from asrun.speakers.embedder import CHANGE, SOLO, VOICE
 from asrun.text.sentences import ends_sentence
@@ -46,6 +47,26 @@ def change_grids(
                 span = Span(span.start, said[-1].end)
             yield _cells(span, window.start, frames, speech.within(span), said, calibration)
             done = span.end
+
+
+def segment_starts(cells: ChangeGrid) -> Indices:
+    """The first cell of each single-speaker segment, by dynamic programming, before any speaker is known.
+
+    It maximises the sum of the norms of the segments' summed embeddings, less the cost of each change.
+    """
+    totals = np.cumsum(np.pad(cells.embeddings, ((1, 0), (0, 0))), axis=0)
+    products = totals @ totals.T
+    squares = products.diagonal()
+    gains = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))[:, :-1] - cells.costs
+    best, before = np.zeros(len(totals)), np.zeros(len(totals), np.intp)
+    for end in range(1, len(totals)):
+        scores = best[:end] + gains[end, :end]
+        before[end] = start = scores.argmax()
+        best[end] = scores[start]
+    starts = [before[-1]]
+    while starts[-1]:
+        starts.append(before[starts[-1]])
+    return np.array(starts[::-1])
 
 
 def _cells(

@@ -13,17 +13,16 @@ from numpy.typing import NDArray
 from asrun.core.audio import Audio, Floats
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
-from asrun.dsp.viterbi import best_path
+from asrun.dsp.viterbi import Indices, best_path
 from asrun.speakers.calibration import EmbedderCalibration
 from asrun.speakers.clustering import Segments, cluster, to_count, totals
 from asrun.speakers.diarizer import Excerpts, WindowFeatures, labelled, spoken_turns
 from asrun.speakers.doubt import embedded_again, unsure
 from asrun.speakers.embedder import VOICE, Embedder, unit
-from asrun.speakers.grid import ChangeGrid, change_grids
+from asrun.speakers.grid import ChangeGrid, change_grids, segment_starts
 from asrun.speakers.naming import Roster
 from asrun.speakers.options import SpeakerOptions
 from asrun.speakers.overlap import by_speaker, second_speakers, suspect_excerpts
-from asrun.speakers.paths import Indices, piece_starts
 from asrun.speakers.store import VoiceStore
 
 _log = logging.getLogger(__name__)
@@ -38,16 +37,18 @@ class NeuralDiarizer:
         """The embedder's frames, with each voice embedded apart from the others, which it would otherwise draw on."""
         frames, calibration = self.embedder.embed(audio), self.embedder.calibration
         for grid in change_grids([(audio.span, frames)], Timeline([audio.span]), (), calibration):
-            cuts = np.round((grid.edges[piece_starts(grid)[1:]] - audio.start) / calibration.frame_seconds)
+            cuts = np.round((grid.edges[segment_starts(grid)[1:]] - audio.start) / calibration.frame_seconds)
             if len(cuts):
                 frames[:, VOICE] = self.embedder.embed(audio, cuts.astype(int).tolist())[:, VOICE]
         return frames
 
-    def segments(self, windows: WindowFeatures, speech: Timeline, words: Sequence[Word]) -> tuple[list[Span], Segments]:
+    def _segments(
+        self, windows: WindowFeatures, speech: Timeline, words: Sequence[Word]
+    ) -> tuple[list[Span], Segments]:
         """The stretches of one voice each, which together cover the windows' speech."""
         spans, embeddings, seconds = list[Span](), list[Floats](), list[float]()
         for grid in change_grids(windows, speech, words, self.embedder.calibration):
-            starts = piece_starts(grid)
+            starts = segment_starts(grid)
             spans += _spans(grid, starts)
             embeddings.extend(np.add.reduceat(grid.embeddings, starts))
             seconds.extend(np.add.reduceat(grid.seconds, starts))
@@ -57,7 +58,7 @@ class NeuralDiarizer:
         self, windows: WindowFeatures, speech: Timeline, words: Sequence[Word], excerpts: Excerpts | None = None
     ) -> "NeuralClustering | None":
         calibration = self.embedder.calibration
-        spans, segments = self.segments(windows, speech, words)
+        spans, segments = self._segments(windows, speech, words)
         if not spans:
             return None
         long = segments.seconds >= min(calibration.shortest_segment, np.sort(segments.seconds)[-self.count[0] :][0])
@@ -115,14 +116,14 @@ class NeuralClustering:
             own = by_speaker(stretches)
         if (count := len(own)) < fewest:
             _log.warning("Only %d of the %d speakers that were asked for could be told apart.", count, fewest)
-        seconds = list(second_speakers(self.overlaps, stretches, self.windows, unit(embeddings), calibration))
+        overlapping = list(second_speakers(self.overlaps, stretches, self.windows, unit(embeddings), calibration))
 
         is_unsure = ~chosen
         is_unsure[chosen] = unsure(segments, groups, calibration)
         doubts = Timeline(compress(self.spans, is_unsure)) if count > 1 else Timeline()
         names = self.diarizer.roster.names(embeddings, totals(segments.seconds, groups))
         # A second speaker's turn is a guess, unless it only lengthens one of their own.
-        joined = [(span, speaker) for speaker, talk in by_speaker(stretches + seconds).items() for span in talk]
+        joined = [(span, speaker) for speaker, talk in by_speaker(stretches + overlapping).items() for span in talk]
         joined.sort(key=lambda stretch: stretch[0].start)
         return tuple(
             replace(

@@ -64,7 +64,7 @@ class VoiceStore:
             person.folder.mkdir(mode=0o700, exist_ok=True)
             if (person.folder / _CARD).exists():
                 _read_card(person.folder)
-            with _privately(person.folder / _CARD) as scratch:
+            with atomically(person.folder / _CARD, private=True) as scratch:
                 card = {"format_version": FORMAT_VERSION, "name": person.name}
                 scratch.write_text(json.dumps(card, ensure_ascii=False), encoding="utf-8")
             with write_audio(sample, SAMPLE_RATE, 1) as write:
@@ -118,13 +118,6 @@ def _embedding(sample: Path, version: str, embed: Callable[[Audio], Floats]) -> 
         return np.asarray(np.load(saved), np.float32)
     embedding = embed(load_audio(sample))
     # A store that is read-only still works, only more slowly.
-    with suppress(OutputError), _privately(saved) as scratch, scratch.open("wb") as file:
+    with suppress(OutputError), atomically(saved, private=True) as scratch, scratch.open("wb") as file:
         np.save(file, embedding)
     return embedding
-
-
-@contextmanager
-def _privately(path: Path) -> Iterator[Path]:
-    with atomically(path) as scratch:
-        scratch.touch(mode=0o600)
-        yield scratch

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from asrun.dsp.viterbi import Indices
 from asrun.speakers.bic.gaussian import Array, count, delta_bic
 
-Indices = NDArray[np.intp]
 Distance = Callable[[Array, Array], Array]
 
 _PENALTY = 1.95

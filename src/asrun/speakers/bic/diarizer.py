@@ -11,10 +11,10 @@ from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
 from asrun.dsp.mfcc import FRAME_SECONDS
 from asrun.dsp.moments import inside
-from asrun.dsp.viterbi import best_path
+from asrun.dsp.viterbi import Indices, best_path
 from asrun.speakers.bic.blocks import FeatureBlock, blocks_of, features
 from asrun.speakers.bic.changes import detect_changes
-from asrun.speakers.bic.clustering import Indices, agglomerate, difference, likelihood_loss
+from asrun.speakers.bic.clustering import agglomerate, difference, likelihood_loss
 from asrun.speakers.bic.gaussian import Array, log_likelihoods, moments_of
 from asrun.speakers.bic.options import DetectorOptions
 from asrun.speakers.diarizer import labelled, spoken_turns
