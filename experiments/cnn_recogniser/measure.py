@@ -15,7 +15,7 @@ from asrun.core.audio import SAMPLE_RATE, to_samples
 from asrun.core.time import Timeline
 from asrun.recognition.trained.recogniser import TrainedRecogniser
 from asrun.training.evaluation import count_errors
-from asrun.training.manifest import read_manifest
+from asrun.training.manifest import ManifestEntry, read_manifest
 
 PAUSE = 0.5
 
@@ -32,7 +32,9 @@ def main() -> None:
     parser.add_argument("--manifest", type=Path, default=Path("../shared/corpus/an4/test.jsonl"))
     arguments = parser.parse_args()
     print(f"Size: {sum(file.stat().st_size for file in arguments.model.iterdir()) / 1e6:.1f} MB")
-    entries = read_manifest(arguments.manifest)
+    rows = read_manifest(arguments.manifest)
+    if len(entries := [row for row in rows if isinstance(row, ManifestEntry)]) < len(rows):
+        raise SystemExit(f"{arguments.manifest} lists clips that cannot be used; `asrun train` names them")
     references, clips = [entry.words for entry in entries], [load_audio(entry.audio) for entry in entries]
     seconds = sum(clip.span.duration for clip in clips)
 

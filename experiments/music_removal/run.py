@@ -100,8 +100,8 @@ def estimates(mixture: Audio, loop: Audio, speech: dict, music: dict) -> Iterato
     """Each method's estimate of the music. A pair is named speech first, as in the paper."""
     for speech_set, music_set in product(SETS, SETS):
         yield f"{speech_set}-{music_set}", mask_music(mixture, music[music_set], speech[speech_set]).samples
-    clock = lock(mixture, loop, Span(0, 8), lead=0.0)
-    yield "cancelling", estimate_from_track(mixture, loop, clock).samples if clock else np.zeros_like(loop.samples)
+    found = lock(mixture, loop, Span(0, 8), lead=0.0)
+    yield "cancelling", estimate_from_track(mixture, loop, found).samples if found else np.zeros_like(loop.samples)
 
 
 def ratios(speech: np.ndarray, music: np.ndarray, removed: np.ndarray) -> dict[str, float]:

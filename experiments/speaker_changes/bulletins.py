@@ -17,6 +17,8 @@ from asrun.pipeline.stages import Stages
 from asrun.recognition.windows import cut_windows
 from asrun.speakers.bic.blocks import FeatureBlock, blocks_of, features
 from asrun.speakers.embedder import VOICE
+from asrun.speakers.neural import NeuralDiarizer
+from asrun.speakers.options import SpeakerOptions
 
 TOLERANCE = 0.5
 
@@ -51,8 +53,9 @@ def load_bulletin(path: Path, stages: Stages, sexes: dict[str, str]) -> Bulletin
     found = stages.segmenter.segment(audio)
     clips = [audio.read(window) for window in cut_windows(found.speech, found, 20, audio.span)]
     (block,) = blocks_of([(clip.span, features(clip)) for clip in clips], found.speech)
-    windows = [(clip.span, stages.diarizer.describe(clip)) for clip in clips]
-    turns = stages.diarizer.diarize(windows, found.speech, ())
+    diarizer = NeuralDiarizer(stages.networks.embedder, SpeakerOptions())
+    windows = [(clip.span, diarizer.embed(clip)) for clip in clips]
+    turns = diarizer.diarize(windows, found.speech, ())
     moments = [(a.end + b.start) / 2 for a, b in pairwise(turns) if a.speaker != b.speaker]
     times = np.concatenate([span.start + FRAME_SECONDS * np.arange(len(frames)) for span, frames in windows])
     order = np.argsort(times)

@@ -29,7 +29,7 @@ def main() -> None:
     for path in (path for folder in arguments.programmes for path in sorted(folder.glob("bulletin-*.mp3"))):
         audio, turns = load_audio(path), json.loads(path.with_suffix(".truth.json").read_bytes())["turns"]
         began = time.process_time()
-        embedded += [diarizer.describe(audio.read(Span(turn["start"], turn["end"]))) for turn in turns]
+        embedded += [diarizer.embed(audio.read(Span(turn["start"], turn["end"]))) for turn in turns]
         duration, seconds = (
             duration + sum(turn["end"] - turn["start"] for turn in turns),
             seconds + time.process_time() - began,

@@ -1,4 +1,4 @@
-"""Writing a trained head as a small ONNX file."""
+"""Writing a trained network as an ONNX file."""
 
 import io
 from pathlib import Path
@@ -13,8 +13,7 @@ Port = tuple[str, dict[int, str]]
 """The name of an input or output, and those of its axes whose length varies."""
 
 
-def export_at_half_precision(network: nn.Module, example: Tensor, path: Path, source: Port, result: Port) -> None:
-    """Weights are stored as float16, which halves the file. ONNX Runtime widens them once, on loading."""
+def to_onnx(network: nn.Module, example: Tensor, source: Port, result: Port) -> bytes:
     written = io.BytesIO()
     torch.onnx.export(
         network.eval(),
@@ -26,7 +25,12 @@ def export_at_half_precision(network: nn.Module, example: Tensor, path: Path, so
         opset_version=17,
         dynamo=False,  # The newer exporter writes this machine's file paths into the graph.
     )
-    model = onnx.load_from_string(written.getvalue())
+    return written.getvalue()
+
+
+def export_at_half_precision(network: nn.Module, example: Tensor, path: Path, source: Port, result: Port) -> None:
+    """Write the graph with float16 weights, which halves the file. ONNX Runtime widens them once, on loading."""
+    model = onnx.load_from_string(to_onnx(network, example, source, result))
     for weight in model.graph.initializer:
         name, values = weight.name, numpy_helper.to_array(weight)
         if values.dtype == np.float32:

@@ -7,20 +7,13 @@ import torch
 
 from asrun.segmentation.features import BANDS
 from asrun.segmentation.neural import WEIGHTS
+from recipes.common.export import to_onnx
 from recipes.segmenter.network import Network
 
 
 def export(network: Network, path: Path) -> None:
-    torch.onnx.export(
-        torch.nn.Sequential(network, torch.nn.Sigmoid()).eval(),
-        (torch.rand(1, 400, BANDS),),
-        path,
-        input_names=["mel_power"],
-        output_names=["probabilities"],
-        dynamic_axes={"mel_power": {1: "hops"}, "probabilities": {2: "frames"}},
-        opset_version=17,
-        dynamo=False,  # The newer exporter writes this machine's file paths into the graph.
-    )
+    whole, example = torch.nn.Sequential(network, torch.nn.Sigmoid()), torch.rand(1, 400, BANDS)
+    path.write_bytes(to_onnx(whole, example, ("mel_power", {1: "hops"}), ("probabilities", {2: "frames"})))
 
 
 def main() -> None:

@@ -21,17 +21,17 @@ _PROGRAMMES = ("bulletin-*.mp3", "bed-clean.mp3", "bed-minus5.mp3", "meeting-*.o
 
 
 def measure(segmenter: NeuralSegmenter, folder: Path, arguments: argparse.Namespace) -> None:
-    heard = spent = 0.0
+    seconds = spent = 0.0
     with tempfile.TemporaryDirectory() as results:
         for path in (path for pattern in _PROGRAMMES for path in folder.glob(pattern)):
             audio = Audio(decode(path, {}))
             began = time.perf_counter()
             found = segmenter.segment(audio)
             spent += time.perf_counter() - began
-            heard += audio.span.duration
+            seconds += audio.span.duration
             result = {"speech": list(map(asdict, found.speech)), "music": list(map(asdict, found.music))}
             Path(results, f"{path.stem}.json").write_text(json.dumps(result), encoding="utf-8")
-        print(f"{folder.name}: {heard / spent:.0f} times real time on one core")
+        print(f"{folder.name}: {seconds / spent:.0f} times real time on one core")
         for group, figures in yardstick.score(arguments, folder, Path(results)).items():
             print(f"  {group}: {figures}")
 

@@ -1,4 +1,4 @@
-"""Random scraps of broadcast, with what is true of each frame."""
+"""Random mixtures of speech, music and noise, with a label for each frame."""
 
 from functools import cache
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def mix(material: Material, count: int) -> Scenes:
     # The second talker mostly takes turns with the first, and sometimes talks across them.
     turns = torch.where(chance(count, 0.6), smoothed(first_active, 41) < 0.05, 1)
     second, second_active = random_talker(
-        material, random_fader(count, present=0.25, throughout=0.1, longest_fade=3) * turns
+        material.speech, material.activity, random_fader(count, present=0.25, throughout=0.1, longest_fade=3) * turns
     )
     speech = first + second * gain(uniform(count, -14, 4))
     talking = torch.maximum(first_active, second_active)

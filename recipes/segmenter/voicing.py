@@ -26,10 +26,10 @@ def pitch_and_periodicity(speech: Tensor) -> tuple[Tensor, Tensor]:
     frames = functional.pad(speech, (_WINDOW // 2, _WINDOW // 2)).unfold(1, _WINDOW, HOP)[:, :-1]
     hertz = torch.fft.rfftfreq(1024, 1 / SAMPLE_RATE)
     power = torch.fft.rfft(frames * window, 1024).abs().square() * ((hertz > 90) & (hertz < 2500))
-    heard, taper = torch.fft.irfft(power), torch.fft.irfft(torch.fft.rfft(window, 1024).abs().square())
+    autocorrelation, taper = torch.fft.irfft(power), torch.fft.irfft(torch.fft.rfft(window, 1024).abs().square())
     lags = torch.arange(_SHORTEST_LAG, _LONGEST_LAG)
-    likeness = heard[..., lags] / (heard[..., :1] + 1e-9) * (taper[0] / taper[lags])
-    best, index = (likeness - 0.08 * (lags / _SHORTEST_LAG).log2()).max(2)
+    normalised = autocorrelation[..., lags] / (autocorrelation[..., :1] + 1e-9) * (taper[0] / taper[lags])
+    best, index = (normalised - 0.08 * (lags / _SHORTEST_LAG).log2()).max(2)
     return median_filtered(SAMPLE_RATE / lags[index], 7), median_filtered((best + 0.12).clamp(0, 1), 3)
 
 

@@ -8,7 +8,9 @@ wrongly, and every pair of groups on the way is an example for a logistic regres
 
 import argparse
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +18,13 @@ from sklearn.linear_model import LogisticRegression
 
 import asrun
 from asrun.audio.recording import load_audio
-from asrun.core.audio import Floats
-from asrun.core.time import Span, seconds_by
+from asrun.core.audio import Audio, Floats
+from asrun.core.time import Span, Timeline, seconds_by
 from asrun.recognition.edges import timed_words
 from asrun.recognition.windows import cut_windows
 from asrun.speakers.calibration import HEAD_CALIBRATION, SameSpeakerWeights
 from asrun.speakers.clustering import Scorer, Segments
-from asrun.speakers.doubt import embedded_again
+from asrun.speakers.embedder import Embedder
 from asrun.speakers.neural import NeuralDiarizer
 from asrun.speakers.options import SpeakerOptions
 
@@ -30,24 +32,36 @@ _MOST_SECONDS = 10.0
 """An example counts by the root of its smaller group's seconds, up to this."""
 
 
+@dataclass(frozen=True)
+class _Excerpts:
+    """The diarizer's `Excerpts`, without overlap detection, on which its clustering does not depend."""
+
+    audio: Audio
+    embedder: Embedder
+
+    def embeddings(self, spans: Sequence[Span]) -> Iterator[Floats]:
+        return (self.embedder.embed(self.audio.read(span)) for span in spans)
+
+    def overlaps(self, spans: Sequence[Span]) -> Timeline:
+        return Timeline()
+
+
 def labelled_segments(path: Path, transcriber: asrun.Transcriber) -> tuple[Segments, list[str]]:
-    """A recording's segments as the diarizer last sees them, and who speaks in each."""
+    """A recording's segments as the diarizer clusters them, and who speaks in each."""
     networks, audio, calibration = transcriber.networks, load_audio(path), transcriber.networks.parakeet.calibration
     diarizer, sound = NeuralDiarizer(networks.embedder, SpeakerOptions()), networks.segmenter.segment(audio)
     frames, words = [], []
     for window in cut_windows(sound.speech, sound, calibration.window_seconds, audio.span, calibration.lookahead):
         frames.append((window, diarizer.embed(part := audio.read(window))))
         words.append((window, networks.parakeet.recognise(part, sound.speech).words))
-    spans, segments = diarizer.segments(frames, sound.speech, timed_words(words, sound, audio.span))
-    long = np.flatnonzero(segments.seconds >= HEAD_CALIBRATION.shortest_segment)
-    spans, segments = [spans[index] for index in long], segments[long]
-
-    def embed(excerpts: Iterable[Span]) -> Iterator[Floats]:
-        return (networks.embedder.embed(audio.read(excerpt)) for excerpt in excerpts)
-
+    said = timed_words(words, sound, audio.span)
+    if not (found := diarizer.cluster(frames, sound.speech, said, _Excerpts(audio, networks.embedder))):
+        raise SystemExit(f"{path} holds no speech; leave it out")
+    clustered = found.groups >= 0
+    spans = compress(found.spans, clustered)
     turns = json.loads(path.with_suffix(".truth.json").read_bytes())["turns"]
     talk = [seconds_by((t["speaker"], Span(t["start"], t["end"]).within(span)) for t in turns) for span in spans]
-    return embedded_again(segments, spans, HEAD_CALIBRATION, embed), [max(own, key=own.get) for own in talk]
+    return found.segments[clustered], [max(own, key=own.get) for own in talk]
 
 
 def examples(segments: Segments, speakers: list[str]) -> tuple[Floats, Floats, Floats]:

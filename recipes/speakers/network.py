@@ -42,18 +42,18 @@ class Convolution(nn.Module):
 
 
 class Attention(nn.Module):
-    """Blind to position: it lets a frame borrow from those of the same voice anywhere in the window."""
+    """Self-attention with no positions: it lets a frame borrow from those of the same voice anywhere in the window."""
 
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
-        self.ask = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
-        self.answer = nn.Sequential(nn.Linear(width, width), nn.Dropout(dropout))
+        self.project_in = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
+        self.project_out = nn.Sequential(nn.Linear(width, width), nn.Dropout(dropout))
         self.width = width
 
     def forward(self, state: Tensor) -> Tensor:
-        asked = self.ask(state).reshape(state.shape[0], -1, 3, 4, self.width // 4).permute(2, 0, 3, 1, 4)
-        heard = functional.scaled_dot_product_attention(asked[0], asked[1], asked[2])
-        return state + self.answer(heard.transpose(1, 2).flatten(2))
+        qkv = self.project_in(state).reshape(state.shape[0], -1, 3, 4, self.width // 4).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(qkv[0], qkv[1], qkv[2])
+        return state + self.project_out(attended.transpose(1, 2).flatten(2))
 
 
 class Head(nn.Module):

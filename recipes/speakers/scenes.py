@@ -1,4 +1,4 @@
-"""Windows of talk as the encoder meets them: several voices, rooms, lines, music and noise, with their truth."""
+"""Training windows: several voices, rooms, lines, music and noise, with their truth."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from asrun.models.parakeet.layout import FRAME_SECONDS
 from recipes.common import effects
 from recipes.common.bank import Bank
 from recipes.common.effects import chance, gain, uniform
-from recipes.speakers.cast import TAKE_ODDS, TRACT_ODDS, Cast
 from recipes.speakers.frozen import log_mel
+from recipes.speakers.voices import TAKE_ODDS, TRACT_ODDS, VoiceBank
 
 FRAME = to_samples(FRAME_SECONDS)
 _MICROPHONES = 3
@@ -22,8 +22,8 @@ _SHORTEST_HOPS = 35
 
 
 @dataclass
-class Role:
-    """A voice in one window, and how much of its material is still unheard there."""
+class Talker:
+    """A voice in one window, and how much of its material is still unused there."""
 
     person: int
     tract: int
@@ -44,86 +44,86 @@ class Scenes:
     """(windows, frames): 1 where exactly one voice is heard."""
 
 
-class Studio:
-    def __init__(self, cast: Cast, music: Bank, noise: Bank, seed: int) -> None:
-        self._cast, self._music, self._noise = cast, music, noise
+class SceneMixer:
+    def __init__(self, voices: VoiceBank, music: Bank, noise: Bank, seed: int) -> None:
+        self._voices, self._music, self._noise = voices, music, noise
         self._random = np.random.default_rng(seed)
-        self._cumulative_odds = cast.odds.cumsum()
+        self._cumulative_odds = voices.odds.cumsum()
         self.rivals: np.ndarray | None = None
         """For each person, the others who sound most alike: training fills it in."""
 
-    def record(self, windows: int, frames: int) -> Scenes:
+    def mix(self, windows: int, frames: int) -> Scenes:
         dry = torch.zeros(windows, _MICROPHONES, frames * FRAME)
-        change, voices = np.zeros((2, windows, frames), np.float32)
+        change, talking = np.zeros((2, windows, frames), np.float32)
         turns = []
         for window in range(windows):
             before, ended = None, 0
-            for role, start, sound in self._talk(frames * FRAME):
+            for talker, start, sound in self._talk(frames * FRAME):
                 level = 10 ** self._random.normal(0, 0.1)
-                dry[window, role.microphone, start : start + len(sound)].add_(sound, alpha=level)
+                dry[window, talker.microphone, start : start + len(sound)].add_(sound, alpha=level)
                 first, end = round(start / FRAME), round((start + len(sound)) / FRAME)
-                voices[window, first:end] += 1
-                turns.append((window, first, end, role.person, role.tract))
-                if before not in (None, (role.person, role.tract)):
+                talking[window, first:end] += 1
+                turns.append((window, first, end, talker.person, talker.tract))
+                if before not in (None, (talker.person, talker.tract)):
                     change[window, max(min(first, ended) - 1, 0) : max(first, ended) + 1] = 1
-                before, ended = (role.person, role.tract), end
+                before, ended = (talker.person, talker.tract), end
         loud = functional.max_pool1d(dry.sum(1).view(windows, frames, FRAME).square().mean(2), 3, 1, 1) > 0.01
         return Scenes(
-            self._broadcast(dry), np.array(turns), torch.tensor(change), (torch.tensor(voices == 1) & loud).float()
+            self._broadcast(dry), np.array(turns), torch.tensor(change), (torch.tensor(talking == 1) & loud).float()
         )
 
-    def _talk(self, length: int) -> Iterator[tuple[Role, int, Tensor]]:
+    def _talk(self, length: int) -> Iterator[tuple[Talker, int, Tensor]]:
         random = self._random
         shared = random.random() < 0.45
-        seats = random.choice(4, p=(0.25, 0.45, 0.2, 0.1)) + 1
+        count = random.choice(4, p=(0.25, 0.45, 0.2, 0.1)) + 1
         pace = (0.4, 6) if random.random() < 0.4 else (2, 16)
-        roles: list[Role] = []
-        now, seat = to_samples(random.uniform(0, 0.4)), 0
+        talkers: list[Talker] = []
+        now, current = to_samples(random.uniform(0, 0.4)), 0
         while now < length - SAMPLE_RATE // 2:
-            roles = [role for role in roles if role.left >= _SHORTEST_HOPS]
-            while len(roles) < seats:
-                roles.append(self._role(roles, 0 if shared else random.integers(_MICROPHONES)))
-            if seats > 1 and random.random() < 0.85:
-                seat = (seat + random.integers(1, seats)) % seats
-            role = roles[seat]
+            talkers = [talker for talker in talkers if talker.left >= _SHORTEST_HOPS]
+            while len(talkers) < count:
+                talkers.append(self._talker(talkers, 0 if shared else random.integers(_MICROPHONES)))
+            if count > 1 and random.random() < 0.85:
+                current = (current + random.integers(1, count)) % count
+            talker = talkers[current]
             if random.random() < 0.2:
-                role.microphone = random.integers(_MICROPHONES)
-            sound = self._line(role, int(100 * np.exp(random.uniform(*np.log(pace)))))[: length - now]
-            yield role, now, sound
+                talker.microphone = random.integers(_MICROPHONES)
+            sound = self._turn(talker, int(100 * np.exp(random.uniform(*np.log(pace)))))[: length - now]
+            yield talker, now, sound
             gap = random.uniform(
                 *((-0.5, 0), (0, 0.15), (0.1, 0.7), (0.7, 3))[random.choice(4, p=(0.15, 0.3, 0.48, 0.07))]
             )
             now += max(len(sound) + to_samples(gap), len(sound) * 2 // 3)
 
-    def _role(self, others: list[Role], microphone: int) -> Role:
-        random, cast = self._random, self._cast
+    def _talker(self, others: list[Talker], microphone: int) -> Talker:
+        random, voices = self._random, self._voices
         person = int(np.searchsorted(self._cumulative_odds, random.random()))
-        tract = random.choice(cast.tracts, p=TRACT_ODDS[: cast.tracts] / np.sum(TRACT_ODDS[: cast.tracts]))
+        tract = random.choice(voices.tracts, p=TRACT_ODDS[: voices.tracts] / np.sum(TRACT_ODDS[: voices.tracts]))
         if others:
-            # People who share a language, a likeness or a very recording leave only the voice to go by.
-            other, kinship = others[0], random.random()
-            if kinship < 0.35:
-                person = random.choice(np.flatnonzero(cast.origins == cast.origins[other.person]))
-            elif kinship < 0.65 and self.rivals is not None:
+            # People who share a language, a similar voice or even a recording leave only the voice to go by.
+            other, draw = others[0], random.random()
+            if draw < 0.35:
+                person = random.choice(np.flatnonzero(voices.origins == voices.origins[other.person]))
+            elif draw < 0.65 and self.rivals is not None:
                 person, tract = random.choice(self.rivals[other.person]), other.tract
-            elif kinship > 0.88 and tract != other.tract:
+            elif draw > 0.88 and tract != other.tract:
                 person = other.person
-        return Role(person, tract, microphone, random.integers(cast.lengths[person]), cast.lengths[person])
+        return Talker(person, tract, microphone, random.integers(voices.lengths[person]), voices.lengths[person])
 
-    def _line(self, role: Role, hops: int) -> Tensor:
-        """About `hops` of what the role has not said yet, between two quiet moments."""
-        cast, length = self._cast, self._cast.lengths[role.person]
-        if length - role.place < min(hops, 100):
-            role.place = 0
-        first = self._quietest(cast.starts[role.person] + role.place)
-        last = self._quietest(min(first + min(hops, role.left), cast.starts[role.person + 1] - 12))
+    def _turn(self, talker: Talker, hops: int) -> Tensor:
+        """About `hops` of what the talker has not said yet, between two quiet moments."""
+        voices, length = self._voices, self._voices.lengths[talker.person]
+        if length - talker.place < min(hops, 100):
+            talker.place = 0
+        first = self._quietest(voices.starts[talker.person] + talker.place)
+        last = self._quietest(min(first + min(hops, talker.left), voices.starts[talker.person + 1] - 12))
         last = max(last, first + 25)
-        role.place, role.left = last - cast.starts[role.person], role.left - (last - first)
-        take = self._random.choice(cast.takes, p=TAKE_ODDS[: cast.takes] / np.sum(TAKE_ODDS[: cast.takes]))
-        return cast.excerpt(role.tract, take, first, last)
+        talker.place, talker.left = last - voices.starts[talker.person], talker.left - (last - first)
+        take = self._random.choice(voices.takes, p=TAKE_ODDS[: voices.takes] / np.sum(TAKE_ODDS[: voices.takes]))
+        return voices.excerpt(talker.tract, take, first, last)
 
     def _quietest(self, hop: int) -> int:
-        return hop + int(self._cast.energy[hop : hop + 12].argmin())
+        return hop + int(self._voices.energy[hop : hop + 12].argmin())
 
     def _broadcast(self, dry: Tensor) -> Tensor:
         windows, _, length = dry.shape

@@ -17,10 +17,10 @@ from torch.nn import functional
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from recipes.common.bank import Bank, load_clips, read_manifests
-from recipes.speakers.cast import Cast, split
 from recipes.speakers.frozen import FrozenEncoder
 from recipes.speakers.network import DIMENSIONS, Design, Head
-from recipes.speakers.scenes import Scenes, Studio
+from recipes.speakers.scenes import SceneMixer, Scenes
+from recipes.speakers.voices import VoiceBank, split
 
 WINDOW_FRAMES = (50, 125, 200, 200, 250, 250, 300)
 SCALE = 30
@@ -45,14 +45,14 @@ def excerpts(turns: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return np.concatenate([turns, parts, openings, closings])
 
 
-class Pupil:
+class HeadTrainer:
     """One head, with its class centres, optimiser and running average."""
 
-    def __init__(self, design: Design, cast: Cast) -> None:
+    def __init__(self, design: Design, voices: VoiceBank) -> None:
         self.design, self.head, self.average = design, Head(design), Head(design).eval()
         # Plain gradient descent from zero: Adam would let the centres of rarely heard voices drift between visits.
-        self.centres = torch.zeros(cast.tracts * len(cast), DIMENSIONS, requires_grad=True)
-        self._people = len(cast)
+        self.centres = torch.zeros(voices.tracts * len(voices), DIMENSIONS, requires_grad=True)
+        self._people = len(voices)
         self._weights, self._averages = list(self.head.parameters()), list(self.average.parameters())
         matrices, others = (
             [weight for weight in self._weights if (weight.ndim == 2) == flat] for flat in (True, False)
@@ -63,18 +63,18 @@ class Pupil:
             (torch.optim.SGD([self.centres]), design.centre_rate),
         )
 
-    def learn(self, layers: Tensor, scenes: Scenes, spans: Tensor, progress: float) -> Tensor:
+    def step(self, layers: Tensor, scenes: Scenes, spans: Tensor, progress: float) -> Tensor:
         """One step of additive-margin softmax (Wang et al., 2018), with less margin and weight for short spans."""
         with torch.autocast(layers.device.type, layers.dtype, enabled=layers.is_cuda):
             vectors, change, solo = self.head(layers)
-        voices = spans[:, 4] * self._people + spans[:, 3]
+        classes = spans[:, 4] * self._people + spans[:, 3]
         evidence = ((spans[:, 2] - spans[:, 1]) / 25).clamp(0.1, 1)
         logits = SCALE * pooled(vectors, spans) @ self.centres.T
         margins = SCALE * self.design.margin * min(4 * progress, 1) * evidence
-        logits = logits.scatter_add(1, voices[:, None], -margins[:, None])
-        naming = (functional.cross_entropy(logits, voices, reduction="none") * evidence).sum() / evidence.sum()
+        logits = logits.scatter_add(1, classes[:, None], -margins[:, None])
+        speaker_loss = (functional.cross_entropy(logits, classes, reduction="none") * evidence).sum() / evidence.sum()
         cues = functional.binary_cross_entropy_with_logits
-        (naming + 8 * cues(change, scenes.change) + cues(solo, scenes.solo)).backward()
+        (speaker_loss + 8 * cues(change, scenes.change) + cues(solo, scenes.solo)).backward()
 
         nn.utils.clip_grad_norm_(self._weights, 5.0)
         for optimiser, rate in self._optimisers:
@@ -83,7 +83,7 @@ class Pupil:
             optimiser.zero_grad()
         self.centres.data.renorm_(2, 0, 1)
         get_ema_multi_avg_fn(0.99)(self._averages, self._weights, None)
-        return naming.detach()
+        return speaker_loss.detach()
 
     @torch.no_grad()
     def rivals(self) -> np.ndarray:
@@ -91,10 +91,10 @@ class Pupil:
         return (centres @ centres.T).topk(min(25, self._people)).indices[:, 1:].cpu().numpy()
 
     @torch.no_grad()
-    def examine(self, exam: list[tuple[Tensor, Scenes]], origins: np.ndarray) -> str:
+    def validate(self, validation: list[tuple[Tensor, Scenes]], origins: np.ndarray) -> str:
         """The equal error rate between turns of 1 s or more, within one corpus and language, and change precision."""
-        outputs = [self.average(layers.float()) for layers, _ in exam]
-        turns = [scenes.turns[scenes.turns[:, 2] - scenes.turns[:, 1] >= 12] for _, scenes in exam]
+        outputs = [self.average(layers.float()) for layers, _ in validation]
+        turns = [scenes.turns[scenes.turns[:, 2] - scenes.turns[:, 1] >= 12] for _, scenes in validation]
         vectors = torch.cat(
             [pooled(output[0], torch.tensor(rows)) for output, rows in zip(outputs, turns, strict=True)]
         )
@@ -102,7 +102,7 @@ class Pupil:
         person = np.concatenate(turns)[:, 3]
         trials = (window[:, None] < window) & (origins[person, None] == origins[person])
         false, true, _ = roc_curve((person[:, None] == person)[trials], (vectors @ vectors.T).cpu().numpy()[trials])
-        changes = torch.cat([scenes.change.flatten() for _, scenes in exam]).cpu()
+        changes = torch.cat([scenes.change.flatten() for _, scenes in validation]).cpu()
         precision = average_precision_score(changes, torch.cat([output[1].flatten() for output in outputs]).cpu())
         spread = torch.linalg.eigvalsh(vectors.T @ vectors)
         used = spread.sum() ** 2 / spread.square().sum()
@@ -128,33 +128,39 @@ def main() -> None:
     torch.set_float32_matmul_precision("high")
     encoder = FrozenEncoder(arguments.encoder, torch.bfloat16 if torch.cuda.is_available() else torch.float32)
     music, noise = (Bank(load_clips(read_manifests(paths))) for paths in (arguments.music, arguments.noise))
-    taught, kept = split(read_manifests(arguments.voices))
-    cast, strangers = Cast(taught, multiplied=True), Cast(kept, multiplied=False)
-    studio, exam_room = Studio(cast, music, noise, seed=0), Studio(strangers, music, noise, seed=1)
-    papers = [exam_room.record(arguments.batch // 200, 200) for _ in range(1 + arguments.batch // 900)]
-    spread, mean = torch.std_mean(encoder(papers[0].bands).float(), (1, 2), keepdim=True)
+    training, kept = split(read_manifests(arguments.voices))
+    voices, held_out_voices = VoiceBank(training, augmented=True), VoiceBank(kept, augmented=False)
+    mixer, validation_mixer = (
+        SceneMixer(voices, music, noise, seed=0),
+        SceneMixer(held_out_voices, music, noise, seed=1),
+    )
+    held_out_scenes = [validation_mixer.mix(arguments.batch // 200, 200) for _ in range(1 + arguments.batch // 900)]
+    spread, mean = torch.std_mean(encoder(held_out_scenes[0].bands).float(), (1, 2), keepdim=True)
 
-    def hear(scenes: Scenes) -> Tensor:
+    def encode(scenes: Scenes) -> Tensor:
         layers = encoder(scenes.bands)
         return ((layers - mean) / spread).to(layers.dtype)
 
-    exam = [(hear(scenes), scenes) for scenes in papers]
-    pupils = [Pupil(Design(**changes), cast) for changes in arguments.designs]
-    print(f"{len(cast)} people to learn from, {len(strangers)} kept back", flush=True)
+    validation = [(encode(scenes), scenes) for scenes in held_out_scenes]
+    trainers = [HeadTrainer(Design(**changes), voices) for changes in arguments.designs]
+    print(f"{len(voices)} people to train on, {len(held_out_voices)} kept back", flush=True)
     random, began, step, reports = np.random.default_rng(0), time.monotonic(), 0, 0
     while reports < 4:
         progress, frames = min((time.monotonic() - began) / arguments.seconds, 1), random.choice(WINDOW_FRAMES)
-        scenes = studio.record(max(arguments.batch // frames, 1), int(frames))
-        spans, layers = torch.tensor(excerpts(scenes.turns, random)), hear(scenes)
-        losses = [pupil.learn(layers, scenes, spans, progress) for pupil in pupils]
+        scenes = mixer.mix(max(arguments.batch // frames, 1), int(frames))
+        spans, layers = torch.tensor(excerpts(scenes.turns, random)), encode(scenes)
+        losses = [trainer.step(layers, scenes, spans, progress) for trainer in trainers]
         if (step := step + 1) % 200 == 0:
-            studio.rivals = pupils[0].rivals()
+            mixer.rivals = trainers[0].rivals()
         if 4 * progress >= reports + 1:
             reports += 1
-            for index, (pupil, loss) in enumerate(zip(pupils, losses, strict=True)):
-                state = {"design": asdict(pupil.design), "weights": pupil.average.state_dict()}
+            for index, (trainer, loss) in enumerate(zip(trainers, losses, strict=True)):
+                state = {"design": asdict(trainer.design), "weights": trainer.average.state_dict()}
                 torch.save(state | {"mean": mean, "spread": spread}, arguments.out / f"head-{index}.pt")
-                print(f"step {step} head {index} loss {loss:.2f} {pupil.examine(exam, strangers.origins)}", flush=True)
+                print(
+                    f"step {step} head {index} loss {loss:.2f} {trainer.validate(validation, held_out_voices.origins)}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

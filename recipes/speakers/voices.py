@@ -1,4 +1,4 @@
-"""The training voices, multiplied: each person at several vocal-tract lengths, each of those in several takes.
+"""The training voices, augmented: each person at several vocal-tract lengths, each of those in several takes.
 
 A new vocal tract is a new voice. A take (higher, lower, denoised) is the same voice on another day, which
 matters because most of these people were recorded only once.
@@ -35,10 +35,10 @@ def split(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     return [row for row in rows if row["speaker"] not in kept], [row for row in rows if row["speaker"] in kept]
 
 
-class Cast:
+class VoiceBank:
     """Every person's clips end to end. Places are counted in hops of the unchanged recordings."""
 
-    def __init__(self, rows: Sequence[Row], *, multiplied: bool) -> None:
+    def __init__(self, rows: Sequence[Row], *, augmented: bool) -> None:
         rows = sorted(rows, key=lambda row: row["speaker"])
         clips = [clip[: len(clip) // HOP * HOP] for clip in load_clips(rows)]
         _, firsts = np.unique([row["speaker"] for row in rows], return_index=True)
@@ -52,7 +52,7 @@ class Cast:
         sound = torch.cat(clips).to(torch.get_default_device())
         self.energy = np.convolve(sound.view(-1, HOP).square().mean(1).cpu().numpy(), np.ones(5), "same")
         blocks = functional.pad(sound, (0, _BLOCK - len(sound) % _BLOCK)).view(-1, _BLOCK)
-        self.tracts, self.takes = (len(TRACTS), len(TAKES)) if multiplied else (1, 1)
+        self.tracts, self.takes = (len(TRACTS), len(TAKES)) if augmented else (1, 1)
         self._versions = [
             [_version(blocks, tract, *take) for take in TAKES[: self.takes]] for tract in TRACTS[: self.tracts]
         ]
