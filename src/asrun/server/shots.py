@@ -22,7 +22,7 @@ def with_shots_of(upload: Upload, transcript: Transcript, export: ExportOptions,
         return transcript
     try:
         upload.file.seek(0)
-        return replace(transcript, shots=find_shots(upload.file, 1, progress))
+        return replace(transcript, shots=find_shots(upload.file, 1, progress, transcript.media.damage))
     except InputError as error:
         _log.warning("The subtitles cannot follow shot changes: %s", error)
         return transcript
