@@ -25,5 +25,5 @@ def renamed(transcript: Transcript, old: str, new: str) -> Transcript:
     if not new:
         raise OptionError(f"the new name for {old!r} is empty; give a name")
     if new != old:
-        editor.apply(editor.new_record("name", editor.longest_turn(old), was=old, name=new))
+        editor.correct("name", editor.longest_turn(old), was=old, name=new)
     return editor.finished()

@@ -4,23 +4,20 @@ import json
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from asrun.core.corrections import Correction
 from asrun.core.errors import InputError
 from asrun.core.time import Span
 from asrun.core.transcript import Music, Transcript, Utterance, Word
 from asrun.formats.clock import rounded, time_of_day
-from asrun.formats.corrections.baseline import baseline_of, checksum, decoded, encoded
-from asrun.formats.corrections.hand_edits import with_hand_edits
+from asrun.formats.hand_edits.baseline import baseline_of, checksum, decoded, encoded
+from asrun.formats.hand_edits.reader import with_hand_edits
 from asrun.formats.text_file import read_text
 from asrun.formats.unknown_keys import find_unknown_keys, restore_unknown_keys
+from asrun.formats.validation import validated
 from asrun.text.verbatim import without_overruled
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 FORMAT_VERSION = 1
 LONGEST_SECONDS = 1000 * 3600
@@ -88,13 +85,6 @@ def _laid_out(value: Any, newline: str) -> str:
     return _encode(value)
 
 
-@cache
-def adapter() -> "TypeAdapter[Transcript]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Transcript)
-
-
 def read_result(path: Path | str) -> Transcript:
     """A result file's transcript, with the corrections that were made to it in the page or by hand."""
     transcript, warnings = from_document(read_document(Path(path)), Path(path))
@@ -119,7 +109,7 @@ def parsed(document: dict[str, Any], path: Path) -> Transcript:
         if entry.get("title", "") is None:
             entry["title"] = ""
     try:
-        transcript = adapter().validate_python({key: document[key] for key in document.keys() - NOT_STORED})
+        transcript = validated(Transcript, {key: document[key] for key in document.keys() - NOT_STORED})
     except ValidationError as error:
         fault = error.errors()[0]
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")

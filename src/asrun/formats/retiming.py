@@ -1,34 +1,19 @@
 """Word times for corrected text."""
 
-import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
+from asrun.core.spans import extent
 from asrun.core.time import Span
 from asrun.core.transcript import Word
 from asrun.formats.clock import rounded
+from asrun.formats.tokens import diff, tokens_of
 from asrun.formats.words import spread
 from asrun.text.scripts import TOKEN, UNSPACED
 
 # Seconds to a character: faster than anyone talks, a newsreader's pace, and slower than anyone talks.
 _FASTEST, _USUAL, _SLOWEST = 0.03, 0.07, 0.25
 _PHRASE_WORDS = 3
-
-
-def lines_of(text: str) -> list[str]:
-    """The sentences of a typed text: its lines that are not blank."""
-    return [re.sub("[ \t]+", " ", line.strip()) for line in text.split("\n") if line.strip()]
-
-
-def tokens_of(line: str) -> list[str]:
-    """The words of a line, each with the space before it."""
-    return TOKEN.findall(line if UNSPACED.match(line) else f" {line}")
-
-
-def match_key(token: str) -> str:
-    """A word without its case and punctuation, unless it is nothing else."""
-    return "".join(filter(str.isalnum, token)).casefold() or token.strip()
 
 
 def retimed(lines: Sequence[str], words: Sequence[Word], span: Span, gaps: tuple[Span, Span]) -> list[list[Word]]:
@@ -41,10 +26,10 @@ def retimed(lines: Sequence[str], words: Sequence[Word], span: Span, gaps: tuple
     tokens = [token for line in by_line for token in line]
     breaks = [0, *accumulate(map(len, by_line))]
     old = [part for word in words for part in spread(TOKEN.findall(word.word), word, word.probability)]
-    keys = [match_key(word.word) for word in old], list(map(match_key, tokens))
     timed: list[Word] = []
     phrases = []
-    for _, first, stop, new_first, new_stop in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+    for _, was, now in diff((word.word for word in old), tokens):
+        first, stop, new_first, new_stop = was.start, was.stop, now.start, now.stop
         pieces, replaced = tokens[new_first:new_stop], old[first:stop]
         if len(pieces) == len(replaced):
             timed += (
@@ -91,10 +76,6 @@ def is_trimmed(words: Sequence[Word], bounds: Span) -> bool:
     """Whether new bounds still hold every word, and are not the old ones shifted."""
     is_shifted = abs(extent(words).duration - bounds.duration) < 0.002
     return not is_shifted and all(bounds.start <= word.middle <= bounds.end for word in words)
-
-
-def extent(spans: Sequence[Span]) -> Span:
-    return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
 def _widened(place: Span, wanted: float, before: Span | None, after: Span | None, *, detached: bool) -> Span:

@@ -3,11 +3,14 @@
 import json
 from typing import Any
 
-from asrun.formats.result import FORMAT_VERSION, NOT_STORED, adapter
+from pydantic import TypeAdapter
+
+from asrun.core.transcript import Transcript
+from asrun.formats.result import FORMAT_VERSION, NOT_STORED
 
 
 def schema() -> dict[str, Any]:
-    generated = adapter().json_schema()
+    generated = TypeAdapter(Transcript).json_schema()
     del generated["$defs"]["UnknownKeys"]
     generated["properties"] = {
         "format_version": {"const": FORMAT_VERSION},

@@ -1,7 +1,7 @@
 """Keeping the keys that other programs add to a result file, at any depth."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, is_dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, is_dataclass, replace
 from typing import Any
 
 from asrun.core.corrections import UnknownKeys
@@ -53,6 +53,16 @@ def restore_unknown_keys(document: dict[str, Any], unknown: Iterable[UnknownKeys
             place = follow(place, step)
         if place:
             place.update({key: value for key, value in keys.values.items() if key not in place})
+
+
+def with_speakers_renamed(unknown: Iterable[UnknownKeys], names: Mapping[str, str]) -> tuple[UnknownKeys, ...]:
+    """The keys, with those of each speaker's entry under that speaker's new name."""
+    return tuple(
+        replace(keys, path=("speakers", names.get(str(keys.path[1]), keys.path[1])))
+        if keys.path[:1] == ("speakers",)
+        else keys
+        for keys in unknown
+    )
 
 
 def _identifier(entry: dict[str, Any]) -> Any:

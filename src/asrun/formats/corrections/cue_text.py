@@ -1,9 +1,8 @@
 """Making a correction of the transcript in the text of a cue too, which its user may have shortened or reworded."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
-from asrun.formats.retiming import lines_of, match_key
+from asrun.formats.tokens import diff, lines_of, match_key
 from asrun.text.scripts import TOKEN
 
 _USUAL_WIDTH, _MOST_GROWTH = 37, 10
@@ -17,7 +16,7 @@ def followed(text: str, old: str | None, new: str) -> str | None:
     """
     shown, after = TOKEN.findall(text), TOKEN.findall(new)
     if old is None:
-        changes = [tag for tag, *_ in _opcodes(shown, after) if tag != "equal"]
+        changes = [tag for tag, *_ in diff(shown, after) if tag != "equal"]
         if shown and (len(changes) > 1 or "insert" in changes):
             return None
     before = shown if old is None else TOKEN.findall(old)
@@ -45,21 +44,21 @@ def _merged(shown: Sequence[str], before: Sequence[str], after: Sequence[str]) -
     """`shown` with the changes from `before` to `after`. Changes to words that it leaves out are passed over."""
     places: dict[int, int] = {}
     left_out: set[int] = set()
-    for tag, first, stop, own_first, own_stop in _opcodes(before, shown):
+    for tag, said, in_cue in diff(before, shown):
         if tag == "equal":
-            places.update(zip(range(first, stop), range(own_first, own_stop), strict=True))
+            places.update(zip(said, in_cue, strict=True))
         elif tag == "delete":
-            left_out.update(range(first, stop))
+            left_out.update(said)
     merged, has = list(shown), f" {' '.join(map(match_key, shown))} "
-    for tag, first, stop, new_first, new_stop in reversed(_opcodes(before, after)):
-        pieces, replaced = after[new_first:new_stop], range(first, stop)
+    for tag, replaced, typed in reversed(diff(before, after)):
+        pieces, first = [after[number] for number in typed], replaced.start
         if tag == "equal":  # Only their case or punctuation can have changed.
             for number, piece in zip(replaced, pieces, strict=True):
                 if number in places and shown[places[number]].strip() == before[number].strip():
                     _put(merged, places[number], places[number] + 1, [piece])
             continue
         found = [places[number] for number in replaced if number in places]
-        neighbours = [number for number in (first - 1, stop) if 0 <= number < len(before)]
+        neighbours = [number for number in (first - 1, replaced.stop) if 0 <= number < len(before)]
         if found and (len(found) == len(replaced) or (not pieces and left_out >= set(replaced) - places.keys())):
             _put(merged, found[0], found[-1] + 1, pieces)
         elif left_out.issuperset(replaced) if replaced else left_out.intersection(neighbours):
@@ -94,7 +93,3 @@ def _put(tokens: list[str], first: int, stop: int, pieces: Sequence[str]) -> Non
 
 def _deleted(before: Iterable[str], after: Iterable[str]) -> set[str]:
     return set(map(match_key, before)) - set(map(match_key, after))
-
-
-def _opcodes(old: Iterable[str], new: Iterable[str]) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, list(map(match_key, old)), list(map(match_key, new)), autojunk=False).get_opcodes()

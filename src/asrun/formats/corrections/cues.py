@@ -1,20 +1,19 @@
-"""Keeping `cue` records on their words, through corrections of the text and through a new transcription."""
+"""Keeping `cue` records on their words, through corrections of the text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from asrun.core.corrections import Correction
-from asrun.core.time import Span, Timeline
+from asrun.core.spans import extent
+from asrun.core.time import Span
 from asrun.core.transcript import Transcript, Utterance, Word
 from asrun.formats.clock import rounded
 from asrun.formats.corrections.cue_text import followed, only_with, without
-from asrun.formats.corrections.records import OUTDATED, REPLACED
+from asrun.formats.corrections.records import LEAST_MOVE, OUTDATED, REPLACED
 from asrun.formats.corrections.sentences import sentences_by_channel, words_by_channel
-from asrun.formats.corrections.word_edges import CONTEXT, LONGEST_SHIFT, STRAY, sides
-from asrun.formats.retiming import extent, match_key
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.tokens import diff
 
 
 def followed_cues(
@@ -43,24 +42,6 @@ def followed_cues(
     return updated
 
 
-def carried_cues(records: Sequence[Correction], earlier: Transcript, new: Transcript) -> Iterator[Correction]:
-    """Each cue with the span of its words in a new transcription. Its text and its own times are the user's."""
-    cues = [record for record in records if record.kind == "cue"]
-    old_words, new_words = (words_by_channel(one) if cues else {} for one in (earlier, new))
-    for cue in cues:
-        if cue.unapplied or not (own := old_words[cue.channel].centred_in(cue.span)):
-            yield cue
-            continue
-        span, inside, at_edges = extent(own).padded(0.001), set(map(id, own)), dict[int, bool]()
-        for edge in (span.start, span.end):
-            window = Span(edge, edge).padded(CONTEXT)
-            old, near = old_words[cue.channel].centred_in(window), new_words[cue.channel].centred_in(window)
-            at_edges |= sides(old, near, edge, Timeline([span]), inside, set())
-        near = new_words[cue.channel].centred_in(span.padded(LONGEST_SHIFT + STRAY))
-        found = [word for word in near if at_edges.get(id(word), span.covers(word.middle))]
-        yield _anchored(cue, found, near)
-
-
 def _without_replaced(records: Sequence[Correction]) -> list[Correction]:
     """A cue that a later one overlaps loses its text. Its id stays, so that the page knows that it was saved."""
     later: dict[int | None, SpanIndex[Span]] = defaultdict(SpanIndex)
@@ -84,9 +65,9 @@ def _followed(
     text = cue.text if cue.text is None else followed(cue.text, before if is_known else None, after)
     if not cue.unapplied and (text is not None or cue.text is None):
         shift = now[0].start - was[0].start if was and now else 0.0
-        is_moved = abs(shift) > STRAY and abs(now[-1].end - was[-1].end - shift) <= STRAY
+        is_moved = abs(shift) > LEAST_MOVE and abs(now[-1].end - was[-1].end - shift) <= LEAST_MOVE
         near = (word for sentence in sentences for word in sentence.words)
-        return replace(_anchored(_shifted(cue, shift) if is_moved else cue, now, near), text=text)
+        return replace(anchored(_shifted(cue, shift) if is_moved else cue, now, near), text=text)
     text = without(cue.text or "", before, after) if is_known else only_with(cue.text or "", after)
     return replace(cue, text=text, unapplied=OUTDATED)
 
@@ -94,15 +75,14 @@ def _followed(
 def _words_now_under(cue: Correction, old: Sequence[Word], sentences: Sequence[Utterance], window: Span) -> list[Word]:
     """The words that stand for the `old` ones under a cue. An added word goes with its neighbour in its sentence."""
     placed = [(n, w) for n, one in enumerate(sentences) for w in one.words if window.start <= w.middle <= window.end]
-    keys = [match_key(word.word) for word in old], [match_key(word.word) for _, word in placed]
     inside: dict[int, bool] = {}
-    for _, first, stop, new_first, new_stop in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
-        under = [_is_under(word, cue) for word in old[first:stop]]
-        if len(under) == new_stop - new_first:
-            inside.update(enumerate(under, new_first))
+    for _, was, now in diff((word.word for word in old), (word.word for _, word in placed)):
+        under = [_is_under(old[number], cue) for number in was]
+        if len(under) == len(now):
+            inside.update(zip(now, under, strict=True))
         elif under:
             is_whole = len(set(under)) == 1
-            inside |= {n: under[0] if is_whole else _is_under(placed[n][1], cue) for n in range(new_first, new_stop)}
+            inside |= {n: under[0] if is_whole else _is_under(placed[n][1], cue) for n in now}
     for step, numbers in ((-1, range(len(placed))), (1, reversed(range(len(placed))))):
         for number in numbers:
             if number not in inside and number + step in inside and placed[number + step][0] == placed[number][0]:
@@ -114,7 +94,7 @@ def _is_under(word: Word, cue: Correction) -> bool:
     return cue.start <= word.middle <= cue.end
 
 
-def _anchored(cue: Correction, words: Sequence[Word], near: Iterable[Word]) -> Correction:
+def anchored(cue: Correction, words: Sequence[Word], near: Iterable[Word]) -> Correction:
     """The cue with the span of its words, less any edge on which another word of no length lies."""
     if not words:
         return cue

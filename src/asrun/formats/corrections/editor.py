@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from asrun.core.corrections import Correction
+from asrun.core.spans import extent
 from asrun.core.time import Span
 from asrun.core.transcript import Music, Story, Transcript, Turn, Utterance, Word
 from asrun.formats.clock import rounded
@@ -17,9 +18,11 @@ from asrun.formats.corrections.records import NO_SENTENCES, placed, with_misfit_
 from asrun.formats.corrections.sentences import main_speaker, sentences_by_channel, with_words
 from asrun.formats.corrections.speakers import renamed_speakers, updated_speakers, with_introductions
 from asrun.formats.corrections.stories import quoting_stories, updated_stories
-from asrun.formats.corrections.turns import joined_turns, updated_turns, without_settled_doubts
-from asrun.formats.retiming import extent, fitted, is_trimmed, lines_of, retimed
+from asrun.formats.corrections.turns import joined_turns, updated_turns, with_confirmed_speakers
+from asrun.formats.retiming import fitted, is_trimmed, retimed
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.tokens import lines_of
+from asrun.formats.unknown_keys import with_speakers_renamed
 
 
 class Editor:
@@ -53,7 +56,12 @@ class Editor:
         name = hashlib.sha256(place.encode(errors="replace")).hexdigest()[:12]
         return Correction(id=name, kind=kind, start=rounded(span.start), end=rounded(span.end), **fields)
 
+    def correct(self, kind: str, span: Span, **fields: Any) -> None:
+        """Make a new record, and apply it."""
+        self.apply(self.new_record(kind, span, **fields))
+
     def keep(self, record: Correction, unapplied: str | None = None) -> None:
+        """Store a record without applying it, with the reason if it does not fit."""
         self.records[record.id] = replace(record, pending=None, unapplied=unapplied)
 
     def keep_text(self, record: Correction, sentences: Sequence[Utterance], *, had_words: bool = True) -> None:
@@ -137,12 +145,14 @@ class Editor:
         for (span, speaker, channel), change in balance.items():
             self._balance[span, speaker and names.get(speaker, speaker), channel] += change
         self.records = {key: with_names(record, names) for key, record in self.records.items()}
-        self._unknown_keys = tuple(
-            replace(keys, path=("speakers", unlisted.get(str(keys.path[1]), keys.path[1])))
-            if keys.path[:1] == ("speakers",)
-            else keys
-            for keys in self._unknown_keys
-        )
+        self._unknown_keys = with_speakers_renamed(self._unknown_keys, unlisted)
+
+    def correct_names(self, names: Mapping[str, str], *, listed: bool = False, in_turns: bool = True) -> None:
+        """Rename speakers as `rename` does, and record each new name as a correction."""
+        longest = {was: self.longest_turn(was) for was in names}
+        self.rename(names, listed=listed, in_turns=in_turns)
+        for was, name in names.items():
+            self.keep(self.new_record("name", longest[was], was=was, name=name))
 
     def longest_turn(self, speaker: str) -> Span:
         own = (turn for turn in self._talk() if turn.speaker == speaker)
@@ -168,7 +178,7 @@ class Editor:
         stories = updated_stories(self.titled["story"], sentences, changed, records, self._quoting)
         result = replace(
             result,
-            turns=result.turns and without_settled_doubts(result.turns, sentences, records),
+            turns=result.turns and with_confirmed_speakers(result.turns, sentences, records),
             speakers=result.speakers and with_introductions(result.speakers, sentences, changed, records),
             stories=result.stories and tuple(stories),
             music=result.music and tuple(self.titled["music"]),

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from asrun.core.spans import extent
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Utterance
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 
 LONGEST_GAP = 30.0

@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from asrun.core.corrections import Correction
+from asrun.core.spans import extent
 from asrun.core.transcript import Transcript, Utterance
 from asrun.formats.clock import clock
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 
 NO_SENTENCES = "the result has no sentences"
 REPLACED = "a later correction took its place"
 OUTDATED = "its words were corrected afterwards"
+LEAST_MOVE = 0.4
+"""Seconds. A sentence whose two edges shift by more than this was moved, and not just retyped."""
 _NOTE = "A correction no longer fits"
 _MOST_NOTES = 10
 

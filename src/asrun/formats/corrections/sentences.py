@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from asrun.core.spans import extent
 from asrun.core.time import Span, seconds_by
 from asrun.core.transcript import Transcript, Turn, Utterance, Word
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from asrun.core.corrections import Correction
+from asrun.core.spans import extent
 from asrun.core.time import Span, seconds_by
 from asrun.core.transcript import Introduction, Speaker, Turn, Utterance
 from asrun.formats.clock import rounded
-from asrun.formats.retiming import extent, match_key, tokens_of
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.tokens import diff, match_key, tokens_of
 from asrun.text.scripts import UNSPACED_LETTERS
 
 _NAME_PART = re.compile(rf"[{UNSPACED_LETTERS}]|[^\W{UNSPACED_LETTERS}]+")
@@ -81,13 +81,12 @@ def _name_as_corrected(name: str, old: str, new: str) -> str | None:
         return name
     before, after = (list(_NAME_PART.finditer(text)) for text in (old, new))
     own = {n for n, part in enumerate(before) if start <= part.start() < start + len(name)}
-    keys = [part[0].casefold() for part in before], [part[0].casefold() for part in after]
     found = []
-    for _, first, stop, new_first, new_stop in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
-        if stop - first == new_stop - new_first:
-            found += [after[new_first + n - first] for n in range(first, stop) if n in own]
-        elif own.intersection(range(first, stop)):
-            found += after[new_first:new_stop]
+    for _, was, now in diff((part[0] for part in before), (part[0] for part in after)):
+        if len(was) == len(now):
+            found += [after[place] for number, place in zip(was, now, strict=True) if number in own]
+        elif own.intersection(was):
+            found += after[now.start : now.stop]
     found = [part for part in found if not part[0].islower() or part[0] in name.split()]
     if [part[0] for part in found] == _NAME_PART.findall(name):
         return name

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from asrun.core.corrections import Correction
 from asrun.core.time import Span
 from asrun.core.transcript import Story, Transcript, Utterance
-from asrun.formats.retiming import match_key, tokens_of
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.tokens import diff, tokens_of
 from asrun.text.folding import folded
 from asrun.text.scripts import UNSPACED
 
@@ -64,7 +63,7 @@ def _requoted(story: Story, sentences: Sequence[Utterance]) -> Story:
     quotation = re.compile(rf"(?<![a-z])(?i:{re.escape(phrase[:1])}){re.escape(phrase[1:])}(?![a-z])")
     if any(map(quotation.search, texts)):
         return story
-    old = [match_key(token) for token in tokens_of(story.title)]
+    old = tokens_of(story.title)
     matches, title = max((_like_phrase(old, text) for text in texts), key=lambda found: found[0])
     if 2 * matches <= len(old):
         title = next((text for text in texts if len(text) >= _SHORTEST_TITLE), texts[0])
@@ -75,14 +74,14 @@ def _requoted(story: Story, sentences: Sequence[Utterance]) -> Story:
     return replace(story, title=title[:1].upper() + title[1:])
 
 
-def _like_phrase(keys: Sequence[str], text: str) -> tuple[int, str]:
-    """The phrase of a text that is most like the keys, and how many of them it has."""
+def _like_phrase(phrase: Sequence[str], text: str) -> tuple[int, str]:
+    """The phrase of a text that is most like the given tokens, after the number of them that it has."""
     tokens = tokens_of(text)
-    blocks = SequenceMatcher(None, keys, list(map(match_key, tokens)), autojunk=False).get_matching_blocks()[:-1]
-    if not blocks:
+    equal = [run for run in diff(phrase, tokens) if run.tag == "equal"]
+    if not equal:
         return 0, ""
-    first, stop = max(blocks[0].b - blocks[0].a, 0), blocks[-1].b + len(keys) - blocks[-1].a
+    first, stop = max(equal[0].new.start - equal[0].old.start, 0), equal[-1].new.stop + len(phrase) - equal[-1].old.stop
     is_cut = stop < len(tokens) and tokens[stop - 1][-1] not in _STOPS
     # A clause that has grown by a word or two is quoted to its end.
     ends = [end for end in range(stop, min(stop + 3, len(tokens) + 1)) if tokens[end - 1][-1] in _STOPS]
-    return sum(block.size for block in blocks), "".join(tokens[first : ends[0] if is_cut and ends else stop])
+    return sum(len(run.old) for run in equal), "".join(tokens[first : ends[0] if is_cut and ends else stop])

@@ -1,17 +1,15 @@
 """The turns that follow from corrected sentences."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
-from typing import TypeVar
 
 from asrun.core.corrections import Correction
+from asrun.core.spans import spans_by, timelines_by
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Utterance
 from asrun.formats.span_index import SpanIndex
 
 _PAUSE_IN_TURN = 1.0
-_Talk = TypeVar("_Talk", Turn, Utterance)
 
 
 def updated_turns(
@@ -21,17 +19,17 @@ def updated_turns(
 
     The changes under None concern every speaker, except where two talk at once: the second often has no words there.
     """
-    own_turns, own_sentences = _by_speaker(turns), _by_speaker(sentences)
+    all_turns = spans_by((turn.speaker, turn) for turn in turns)
+    all_sentences = spans_by((sentence.speaker, sentence) for sentence in sentences if sentence.speaker)
     overlaps = _overlaps(turns)
     everyone, shared = SpanIndex(sentences), Timeline(changes.get(None, ())) - overlaps
     emptied = Timeline(span for spans in changes.values() for span in spans if not everyone.centred_in(span))
     updated: list[Turn] = []
-    for speaker in dict.fromkeys([*own_turns, *own_sentences]):
-        own = [*own_turns[speaker], *own_sentences[speaker]]
-        changed = Timeline([*changes.get(speaker, ()), *(Timeline(own) & shared)])
-        said = SpanIndex(own_sentences[speaker])
-        updated += (turn for turn in own_turns[speaker] if not changed.within(turn))
-        touched = [turn for turn in own_turns[speaker] if changed.within(turn)]
+    for speaker in dict.fromkeys([*all_turns, *all_sentences]):
+        own_turns, said = all_turns.get(speaker, []), SpanIndex(all_sentences.get(speaker, ()))
+        changed = Timeline([*changes.get(speaker, ()), *(Timeline([*own_turns, *said]) & shared)])
+        updated += (turn for turn in own_turns if not changed.within(turn))
+        touched = [turn for turn in own_turns if changed.within(turn)]
         rests = Timeline(touched) - changed
         pieces = Timeline(
             [
@@ -46,45 +44,44 @@ def updated_turns(
             for pause in pauses
             if pause.duration <= _PAUSE_IN_TURN and not everyone.centred_in(pause) and not emptied.covers(pause.middle)
         )
-        doubts = Timeline(turn for turn in touched if turn.unsure)
+        unsure = Timeline(turn for turn in touched if turn.unsure)
         for span in pieces | Timeline(bridges):
-            updated += _marked(Turn(span.start, span.end, speaker), said.centred_in(span), doubts)
+            updated += _marked(Turn(span.start, span.end, speaker), said.centred_in(span), unsure)
     return joined_turns(updated)
 
 
 def joined_turns(turns: Iterable[Turn]) -> tuple[Turn, ...]:
     """Turns in order. Those of one speaker that touch are made one, unless only one of them is unsure."""
     joined: list[Turn] = []
-    for speaker, own in _by_speaker(turns).items():
+    for speaker, own in spans_by((turn.speaker, turn) for turn in turns).items():
         sure = Timeline(turn for turn in own if not turn.unsure)
         joined += (Turn(span.start, span.end, speaker) for span in sure)
         joined += (Turn(span.start, span.end, speaker, unsure=True) for span in Timeline(own) - sure)
     return tuple(sorted(joined, key=lambda turn: turn.start))
 
 
-def without_settled_doubts(
+def with_confirmed_speakers(
     turns: tuple[Turn, ...], sentences: SpanIndex[Utterance], records: Iterable[Correction]
 ) -> tuple[Turn, ...]:
     """The turns, with none unsure where a person has said who talks."""
-    chosen = _by_speaker(
-        Turn(record.new_span.start, record.new_span.end, record.speaker)
+    confirmed = timelines_by(
+        (record.speaker, record.new_span)
         for record in records
         if record.kind in ("speaker", "text") and record.speaker and not record.unapplied
     )
-    settled = {speaker: Timeline(spans) for speaker, spans in chosen.items()}
     parts: list[Turn] = []
     for turn in turns:
-        if turn.unsure and turn.speaker in settled and settled[turn.speaker].within(turn):
+        if turn.unsure and turn.speaker in confirmed and confirmed[turn.speaker].within(turn):
             said = [sentence for sentence in sentences.centred_in(turn) if sentence.speaker == turn.speaker]
-            parts += _marked(turn, said, settled[turn.speaker].gaps(turn))
+            parts += _marked(turn, said, confirmed[turn.speaker].gaps(turn))
         else:
             parts.append(turn)
     return turns if parts == list(turns) else joined_turns(parts)
 
 
-def _marked(turn: Turn, sentences: Sequence[Span], doubts: Timeline) -> Iterator[Turn]:
-    """A turn, cut between its sentences that lie mostly in `doubts` and those that do not."""
-    runs = groupby(sentences or [turn], lambda one: 2 * doubts.within(one).duration > one.duration)
+def _marked(turn: Turn, sentences: Sequence[Span], unsure: Timeline) -> Iterator[Turn]:
+    """A turn, cut between its sentences that lie mostly in `unsure` and those that do not."""
+    runs = groupby(sentences or [turn], lambda one: 2 * unsure.within(one).duration > one.duration)
     starts = [(is_unsure, next(run).within(turn).start) for is_unsure, run in runs]
     edges = pairwise([turn.start, *(start for _, start in starts[1:]), turn.end])
     for (is_unsure, _), (start, end) in zip(starts, edges, strict=True):
@@ -98,11 +95,3 @@ def _overlaps(turns: Iterable[Turn]) -> Timeline:
         spans.append(Span(turn.start, min(turn.end, reached)))
         reached = max(reached, turn.end)
     return Timeline(spans)
-
-
-def _by_speaker(spans: Iterable[_Talk]) -> dict[str, list[_Talk]]:
-    groups: dict[str, list[_Talk]] = defaultdict(list)
-    for span in spans:
-        if span.speaker:
-            groups[span.speaker].append(span)
-    return groups

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from asrun.core.corrections import Export
+from asrun.formats.validation import validated
 
 _STL_DATES = slice(224, 236)
 _SEAL = re.compile(rb"<!-- asrun ([A-Za-z0-9+/=]+) -->\n")
@@ -34,15 +35,13 @@ def sealed(page: bytes, results: Sequence[str | None], exports: Sequence[Export]
 
 def unsealed(page: bytes, path: Path, result: Path) -> tuple[bool, list[Export]]:
     """Whether the page at `path` is one of this result's, as asrun wrote it; and the record that it has for it."""
-    from pydantic import TypeAdapter
-
     start = page.rfind(b"<!-- asrun ")
     if not (found := _SEAL.fullmatch(page, max(start, 0))):
         return False, []
     try:
         seal: dict[str, Any] = json.loads(base64.b64decode(found[1]))
         is_own = [link is not None and (path.parent / link).resolve() == result.resolve() for link in seal["results"]]
-        exports = TypeAdapter(list[Export]).validate_python(seal["exports"]) if is_own[0] else []
+        exports = validated(list[Export], seal["exports"]) if is_own[0] else []
         return any(is_own) and seal["sha256"] == digest(page[:start], "html"), exports
     except (LookupError, TypeError, ValueError):
         return False, []

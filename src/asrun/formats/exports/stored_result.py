@@ -6,7 +6,7 @@ from pathlib import Path
 
 from asrun.core.errors import InputError
 from asrun.core.transcript import Transcript
-from asrun.formats.corrections.baseline import is_unedited
+from asrun.formats.hand_edits.baseline import is_unedited
 from asrun.formats.result import from_document, read_document, to_json
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from asrun.formats.retiming import match_key
 from asrun.formats.round_trip.history import Mark
 from asrun.formats.round_trip.passages import Text
+from asrun.formats.tokens import match_key
 
 _SURE_RUN = 4
 """This many equal tokens in a row are no coincidence."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from asrun.core.spans import extent
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Word
 from asrun.formats.clock import clock, rounded
 from asrun.formats.corrections.cue_text import followed
 from asrun.formats.corrections.editor import Editor
 from asrun.formats.corrections.sentences import words_by_channel
-from asrun.formats.retiming import extent
 from asrun.formats.round_trip.alignment import Alignment, Change
 from asrun.formats.round_trip.comparison import Comparison
 from asrun.formats.round_trip.passages import DASHES, Passage
@@ -89,7 +89,7 @@ class CueEdits:
             if new or len(old) < len((passage := text.passage_at(old.start)).tokens):
                 continue
             if (passage.spoken, passage.text) in shown:
-                self._editor.apply(self._editor.new_record("cue", passage.spoken, channel=self._channel, text=""))
+                self._editor.correct("cue", passage.spoken, channel=self._channel, text="")
 
     def _lay_out(self, number: int, notes: list[str], *, is_retyped: bool) -> None:
         alignment, passage = self._alignment, self._alignment.new.passages[number]
@@ -115,7 +115,7 @@ class CueEdits:
         if is_own and not is_retimed and [one.text for one in now] == [text]:
             return
         times = {"new_start": rounded(passage.start), "new_end": rounded(passage.end)} if is_retimed or is_own else {}
-        self._editor.apply(self._editor.new_record("cue", span, channel=self._channel, text=text, **times))
+        self._editor.correct("cue", span, channel=self._channel, text=text, **times)
 
     def _words_of(self, tokens: list[int]) -> list[Word]:
         sources = filter(None, map(self._sources.of, tokens))

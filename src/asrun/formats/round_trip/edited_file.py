@@ -8,10 +8,10 @@ from statistics import median
 from asrun.core.time import Span
 from asrun.core.transcript import Transcript, Word
 from asrun.formats.readers.block import Block
-from asrun.formats.retiming import match_key
 from asrun.formats.round_trip.history import Version, speaker_check, text_check
 from asrun.formats.round_trip.passages import LABEL, Passage, token_lines
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.tokens import match_key
 
 _MOST_NAME_WORDS = 5
 _TIMECODE_OFFSET = 1800.0

@@ -3,8 +3,6 @@
 It holds no words, so that those which were deleted are not kept.
 """
 
-import base64
-import json
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -12,11 +10,11 @@ from typing import NamedTuple
 
 from asrun.formats.clock import milliseconds
 from asrun.formats.context import ExportContext
+from asrun.formats.packing import packed, unpacked
 from asrun.formats.readers.block import tidy
 from asrun.formats.round_trip.passages import Passage, name_key, rendered_headings, rendered_passages
 
 _MOST_VERSIONS = 200
-_MOST_BYTES = 100 * 10**6
 
 
 class Mark(NamedTuple):
@@ -82,10 +80,8 @@ def with_version(history: str | None, version: Version) -> str:
 
 def versions_in(history: str | None) -> list[Version]:
     """The versions, oldest first. None of a damaged history."""
-    if not history:
-        return []
     try:
-        columns, lists = json.loads(zlib.decompressobj().decompress(base64.b64decode(history), _MOST_BYTES))
+        columns, lists = unpacked(history)
         marks = [
             Mark(int(start), int(length), int(check), int(speaker), tuple(map(int, lines)))
             for start, length, check, speaker, lines in zip(accumulate(columns[0]), *columns[1:], strict=True)
@@ -94,7 +90,7 @@ def versions_in(history: str | None) -> list[Version]:
             Version(tuple(marks[n] for n in accumulate(steps)), int(count), tuple(map(int, titles)))
             for steps, count, titles in lists
         ]
-    except (LookupError, TypeError, ValueError, zlib.error):
+    except (LookupError, TypeError, ValueError):
         return []
 
 
@@ -104,7 +100,7 @@ def _encoded(versions: Sequence[Version]) -> str:
     numbers = {mark: number for number, mark in enumerate(marks)}
     columns = [_steps(mark.start for mark in marks), *([mark[n] for mark in marks] for n in range(1, 5))]
     lists = [(_steps(numbers[mark] for mark in version.marks), *version[1:]) for version in versions]
-    return base64.b64encode(zlib.compress(json.dumps([columns, lists], separators=(",", ":")).encode())).decode()
+    return packed([columns, lists])
 
 
 def _steps(values: Iterable[int]) -> list[int]:

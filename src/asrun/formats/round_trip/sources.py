@@ -1,12 +1,11 @@
 """The words of the transcript that the tokens of a rendered file stand for."""
 
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from asrun.core.transcript import Transcript, Utterance, Word
 from asrun.formats.corrections.sentences import sentences_by_channel
-from asrun.formats.retiming import match_key
 from asrun.formats.round_trip.passages import Passage, Text, split_tokens
+from asrun.formats.tokens import diff
 from asrun.formats.words import spread
 
 
@@ -53,13 +52,12 @@ class Sources:
     def _matched(self, number: int) -> dict[int, Source]:
         passage, tokens = self._text.passages[number], self._text.range_of(number)
         pieces = self.under(passage)
-        keys = list(map(match_key, passage.tokens)), [match_key(piece.word.word) for piece in pieces]
         sources: list[Source] = []
-        for tag, first, stop, own_first, own_stop in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+        for tag, shown, said in diff(passage.tokens, (piece.word.word for piece in pieces)):
             if tag == "equal":
-                sources += (Source(tokens[n : n + 1], [pieces[own_first + n - first]]) for n in range(first, stop))
+                sources += (Source(tokens[n : n + 1], [pieces[at]]) for n, at in zip(shown, said, strict=True))
             elif tag == "replace" and not passage.is_own:
-                sources.append(Source(tokens[first:stop], pieces[own_first:own_stop]))
+                sources.append(Source(tokens[shown.start : shown.stop], pieces[said.start : said.stop]))
         return {token: source for source in sources for token in source.tokens}
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from asrun.core.spans import extent
 from asrun.core.time import Timeline
 from asrun.core.transcript import Transcript
 from asrun.formats.clock import clock
 from asrun.formats.corrections.editor import Editor
-from asrun.formats.retiming import extent
 from asrun.formats.round_trip.comparison import Comparison
 from asrun.formats.round_trip.history import speaker_check
 from asrun.formats.round_trip.passages import name_key
@@ -48,10 +48,8 @@ def with_changed_speakers(
         return transcript
     editor, since = Editor(transcript), comparison.since
     known = {name_key(name): name for name in editor.labels}
-    named, assigned = (
-        {r.name for r in since if r.kind == "name"},
-        Timeline(r.span for r in since if r.kind == "speaker"),
-    )
+    named = {record.name for record in since if record.kind == "name"}
+    assigned = Timeline(record.span for record in since if record.kind == "speaker")
     by_speaker: dict[str | None, list[_Label]] = defaultdict(list)
     for label in labels:
         by_speaker[label.speaker].append(label)
@@ -66,10 +64,7 @@ def with_changed_speakers(
         else:
             moved += (label for label in own if label.is_changed)
     if names:
-        longest = {was: editor.longest_turn(was) for was in names}
-        editor.rename(names)
-        for was, name in names.items():
-            editor.keep(editor.new_record("name", longest[was], was=was, name=name))
+        editor.correct_names(names)
     for label in moved:
         span, channel = extent([piece.word for piece in label.pieces]), label.pieces[0].sentence.channel
         if assigned.covers(span.middle):
@@ -78,7 +73,7 @@ def with_changed_speakers(
             )
         else:
             name = known.get(name_key(label.name), label.name)
-            editor.apply(editor.new_record("speaker", span, channel=channel, speaker=name))
+            editor.correct("speaker", span, channel=channel, speaker=name)
     return editor.finished()
 
 

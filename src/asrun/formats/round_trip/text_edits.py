@@ -93,7 +93,7 @@ class _Retyping:
         texts = {one: text if text.strip(f"{DASHES} ") else "" for one, text in texts.items() if text != one.text}
         # Deletions come first, since they make room.
         for sentence, text in sorted(texts.items(), key=lambda pair: (bool(pair[1]), pair[0].start)):
-            self._editor.apply(self._editor.new_record("text", sentence, channel=sentence.channel, text=text))
+            self._editor.correct("text", sentence, channel=sentence.channel, text=text)
 
     def _add(self, change: Change) -> None:
         """Make a new cue or paragraph a sentence, in the longest pause of its time."""
@@ -107,11 +107,11 @@ class _Retyping:
         pauses = Timeline(word for sentence in said for word in sentence.words).gaps(place).at_least(_SHORTEST_GAP)
         if pause := max(pauses, key=lambda span: span.duration, default=None):
             inside = pause.padded(-0.001 * bool(said))  # A word of no length may lie on its edge.
-            self._editor.apply(self._editor.new_record("text", inside, channel=channel, text=text))
+            self._editor.correct("text", inside, channel=channel, text=text)
         elif said:
             host = max(said, key=place.overlap)
             lines = f"{host.text}\n{text}" if place.middle >= host.middle else f"{text}\n{host.text}"
-            self._editor.apply(self._editor.new_record("text", host, channel=channel, text=lines))
+            self._editor.correct("text", host, channel=channel, text=lines)
 
 
 def _with_signs(said: str, shown: str, typed: str) -> str:

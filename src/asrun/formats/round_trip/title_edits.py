@@ -44,7 +44,7 @@ def with_changed_titles(
         if story and story.title == title:
             continue
         if story and not typed.best_match(story):
-            editor.apply(editor.new_record("title", story, of="story", title=title))
+            editor.correct("title", story, of="story", title=title)
         else:
             reason = "that story was titled since the export" if story else "no story starts there"
             notes.append(f"The heading {title!r} at {clock(time)} is not taken, as {reason}")

@@ -9,17 +9,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from asrun.core.spans import extent, timelines_by
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Utterance, Word
-from asrun.formats.corrections.baseline import Baseline, Sentence, checksum, part_checks
 from asrun.formats.corrections.editor import Editor
-from asrun.formats.corrections.missing_baseline import baseline_from_checks
 from asrun.formats.corrections.records import with_names
-from asrun.formats.corrections.segments import Segment, matched, read_segment
 from asrun.formats.corrections.sentences import with_words
-from asrun.formats.corrections.unread import unread_edits
-from asrun.formats.retiming import extent, fitted, lines_of
+from asrun.formats.hand_edits.baseline import Baseline, Sentence, checksum, part_checks
+from asrun.formats.hand_edits.missing_baseline import baseline_from_checks
+from asrun.formats.hand_edits.segments import Segment, matched, read_segment
+from asrun.formats.hand_edits.unread import unread_edits
+from asrun.formats.retiming import fitted
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.tokens import lines_of
 
 
 def with_hand_edits(
@@ -53,12 +55,11 @@ class _Reader:
             records.append(replace(record, pending=None))
         self._records = tuple(records)
         self._hand_names = self._renamed_by_hand()
-        reassigned = defaultdict(list)
-        for record in records[len(records) - len(self._pending) :]:
-            if record.kind == "speaker":
-                reassigned[record.channel, with_names(record, self._hand_names).speaker].append(record.span)
-        self._reassigned: dict[tuple[int | None, str | None], Timeline] = defaultdict(Timeline)
-        self._reassigned.update({key: Timeline(spans) for key, spans in reassigned.items()})
+        self._reassigned = timelines_by(
+            ((record.channel, with_names(record, self._hand_names).speaker), record.span)
+            for record in records[len(records) - len(self._pending) :]
+            if record.kind == "speaker"
+        )
 
     def read(self, segments: Sequence[Segment]) -> Transcript:
         kept, deleted, added = matched(self._baseline.sentences, segments)
@@ -122,11 +123,8 @@ class _Reader:
         editor, names = self._editor, self._hand_names
         if not names and all(was == name for was, name in self._page_names.items()):
             return
-        longest = {was: editor.longest_turn(was) for was in names}
         turns_follow = part_checks(self._transcript)["turns"] == self._baseline.checks.get("turns")
-        editor.rename(names, listed=True, in_turns=turns_follow or not names.keys() & names.values())
-        for was, name in names.items():
-            editor.keep(editor.new_record("name", longest[was], was=was, name=name))
+        editor.correct_names(names, listed=True, in_turns=turns_follow or not names.keys() & names.values())
 
     def _add(self, added: Sequence[Segment], changed: Sequence[tuple[Utterance, Segment]]) -> set[int]:
         """Add the new segments. Return the ids of the words that they took from sentences that were split."""
@@ -177,7 +175,8 @@ class _Reader:
             self._record_text(rest, new, speaker=speaker)
         elif was._replace(speaker=None) != now.summary._replace(speaker=None, check=checksum(now.text)):
             self._record_text(old, new, had_words=was.check == checksum(old.text))
-        if new and speaker != old.speaker and not self._reassigned[rest.channel, speaker].covers(now.middle):
+        by_page = self._reassigned.get((rest.channel, speaker), Timeline())
+        if new and speaker != old.speaker and not by_page.covers(now.middle):
             editor.keep(editor.new_record("speaker", extent(new), channel=rest.channel, speaker=speaker))
 
     def _record_text(

@@ -8,7 +8,7 @@ from typing import Any
 from asrun.core.errors import InputError
 from asrun.core.time import Span
 from asrun.core.transcript import Utterance
-from asrun.formats.corrections.baseline import Sentence, checksum, sentence_of
+from asrun.formats.hand_edits.baseline import Sentence, checksum, sentence_of
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from asrun.core.transcript import Transcript
-from asrun.formats.corrections.baseline import Baseline, checksum, part_checks
-from asrun.formats.corrections.segments import without_spaces
+from asrun.formats.hand_edits.baseline import Baseline, checksum, part_checks
+from asrun.formats.hand_edits.segments import without_spaces
 
 
 def unread_edits(parsed: Transcript, result: Transcript, document: dict[str, Any], baseline: Baseline) -> Iterator[str]:

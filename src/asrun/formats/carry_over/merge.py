@@ -1,26 +1,26 @@
-"""Moving a result's corrections onto a new transcription, whose times, words, sentences and labels may all differ.
+"""Merging the corrected parts of an earlier result into a new transcription.
 
 The sentences that a person corrected are taken whole from the earlier result. The new words that they replace are
 found by time, and at the edges by aligning the two results' words.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from asrun.core.corrections import Correction
+from asrun.core.spans import extent, spans_by
 from asrun.core.time import Span, Timeline
-from asrun.core.transcript import Transcript, Utterance
-from asrun.formats.corrections.cues import carried_cues
+from asrun.core.transcript import Transcript, Utterance, Word
+from asrun.formats.carry_over.cues import carried_cues
+from asrun.formats.carry_over.fit import Fit
+from asrun.formats.carry_over.speaker_matching import best_labels, shared_time, talk_in
+from asrun.formats.carry_over.word_edges import LONGEST_SHIFT, TOLERANCE, region_test
 from asrun.formats.corrections.editor import Editor
-from asrun.formats.corrections.fit import Fit
-from asrun.formats.corrections.records import with_misfit_notes, with_names
+from asrun.formats.corrections.records import LEAST_MOVE, with_misfit_notes, with_names
 from asrun.formats.corrections.respelt_cues import with_cues_respelt
 from asrun.formats.corrections.sentences import main_speaker, sentences_by_channel, words_by_channel
-from asrun.formats.corrections.speaker_matching import best_labels, shared_time, talk_in
-from asrun.formats.corrections.word_edges import CONTEXT, LONGEST_SHIFT, STRAY, sides
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
+from asrun.formats.unknown_keys import with_speakers_renamed
 
 
 def carried_over(earlier: Transcript, new: Transcript) -> Transcript:
@@ -30,18 +30,15 @@ def carried_over(earlier: Transcript, new: Transcript) -> Transcript:
     """
     new = replace(new, corrections=(), exports=earlier.exports, unknown_keys=())
     result, labels = (
-        _Carrier(earlier, new).carry() if earlier.corrections else (new, best_labels(shared_time(earlier, new)))
+        _Merge(earlier, new).merged() if earlier.corrections else (new, best_labels(shared_time(earlier, new)))
     )
-    unknown_keys = tuple(
-        replace(keys, path=("speakers", labels.get(str(keys.path[1]), keys.path[1])))
-        if keys.path[:1] == ("speakers",)
-        else keys
-        for keys in earlier.unknown_keys
-    )
+    unknown_keys = with_speakers_renamed(earlier.unknown_keys, labels)
     return with_misfit_notes(replace(with_cues_respelt(result, earlier), unknown_keys=unknown_keys))
 
 
-class _Carrier:
+class _Merge:
+    """Applies names first, then speakers, text and titles, and last finds the words of each cue."""
+
     def __init__(self, earlier: Transcript, new: Transcript) -> None:
         self._earlier, self._new, self._editor = earlier, new, Editor(new)
         self._sentences = sentences_by_channel(earlier)
@@ -49,7 +46,7 @@ class _Carrier:
         self._moved_words: set[int] = set()
         self._retimed_words: set[int] = set()
 
-    def carry(self) -> tuple[Transcript, dict[str, str]]:
+    def merged(self) -> tuple[Transcript, dict[str, str]]:
         """The corrected transcript, and the label that each earlier speaker has in it."""
         editor = self._editor
         records = list(map(Fit(self._earlier, self._new).checked, self._earlier.corrections))
@@ -71,7 +68,7 @@ class _Carrier:
         typed = set(self._typed(texts))
         self._retimed_words = {id(word) for sentence in typed for word in sentence.words}
         self._reassign([sentence for sentence in reassigned if sentence not in typed], labels)
-        self._transplant(texts, set(assigned), labels)
+        self._copy_typed(texts, set(assigned), labels)
         self._retitle([record for record in fitting if record.kind == "title"])
         result = editor.finished()
         cues = {cue.id: cue for cue in carried_cues(records, self._earlier, result)}
@@ -89,7 +86,7 @@ class _Carrier:
             for record in records
             for sentence in self._sentences[record.channel].touching(record.span)
             if sentence.speaker == record.speaker
-            and sentence.overlap(record.span.padded(STRAY / 2)) >= min(STRAY, sentence.duration / 2)
+            and sentence.overlap(record.span.padded(TOLERANCE / 2)) >= min(TOLERANCE, sentence.duration / 2)
         }
         return list(found.values())
 
@@ -98,9 +95,9 @@ class _Carrier:
     ) -> tuple[dict[str, str], dict[str, str]]:
         """Rename the new speakers. Return each earlier speaker's label, and why some records do not fit, by id."""
         reassigned = Timeline(assigned)
-        votes, talk = shared_time(self._earlier, self._new, reassigned), SpanIndex(talk_in(self._new))
-        majority = {label: old for (old, label), _ in reversed(votes.most_common())}
-        labels = best_labels(votes)
+        shared, talk = shared_time(self._earlier, self._new, reassigned), SpanIndex(talk_in(self._new))
+        majority = {label: old for (old, label), _ in reversed(shared.most_common())}
+        labels = best_labels(shared)
         typed = {speaker.name for speaker in self._earlier.speakers or () if speaker.named}
         labels |= {name: name for name in typed}
         names: dict[str, str] = {}
@@ -109,10 +106,10 @@ class _Carrier:
             anchor = max(reassigned.gaps(record.span), key=lambda span: span.duration, default=Span(0, 0))
             label, name = main_speaker(talk.touching(anchor), anchor), record.name or ""
             if label in names or (record.id not in waiting and majority.get(label or "") != name):
-                label = next((new for (old, new), _ in votes.most_common() if majority[new] == old == name), None)
+                label = next((new for (old, new), _ in shared.most_common() if majority[new] == old == name), None)
             if label:
                 names.setdefault(label, labels.get(name, name))
-            elif record.id in waiting or not self._new.speakers or any(old == name for old, _ in votes):
+            elif record.id in waiting or not self._new.speakers or any(old == name for old, _ in shared):
                 misfits[record.id] = "that speaker is no longer told apart from the others"
         # A label that the user chose may now be one that asrun gave to someone else.
         chosen = {labels.get(s.speaker, s.speaker) for s in assigned if s.speaker and s.speaker not in labels} | typed
@@ -124,13 +121,11 @@ class _Carrier:
         return {old: label if old in typed else names.get(label, label) for old, label in labels.items()}, misfits
 
     def _reassign(self, sentences: Sequence[Utterance], labels: Mapping[str, str]) -> None:
-        groups = defaultdict(list)
-        for sentence in sentences:
-            groups[sentence.channel, sentence.speaker].append(sentence)
-        for (channel, speaker), own in groups.items():
+        for (channel, speaker), own in spans_by(((s.channel, s.speaker), s) for s in sentences).items():
             self._editor.reassign(self._cut_out(own, own, channel), speaker and labels.get(speaker, speaker))
 
-    def _transplant(self, records: Sequence[Correction], assigned: set[Utterance], labels: Mapping[str, str]) -> None:
+    def _copy_typed(self, records: Sequence[Correction], assigned: set[Utterance], labels: Mapping[str, str]) -> None:
+        """Put the earlier sentences that text records hold in the place of the new words."""
         editor = self._editor
         for channel in dict.fromkeys(record.channel for record in records):
             spans = [span for r in records if r.channel == channel for span in (r.span, r.new_span)]
@@ -161,18 +156,18 @@ class _Carrier:
         region = Timeline(span.padded(0.001) for span in spans)
         index = self._editor.sentences[channel]
         near = {id(s): s for span in region for s in index.touching(span.padded(LONGEST_SHIFT))}
-        inside = {id(word) for sentence in own for word in sentence.words}
-        at_edges: dict[int, bool] = {}
-        for edge in (time for span in region for time in (span.start, span.end)):
-            window = Span(edge, edge).padded(CONTEXT)
-            old = self._old_words.get(channel, SpanIndex()).centred_in(window)
-            old = [word for word in old if id(word) not in self._moved_words]
-            new = SpanIndex(word for sentence in index.touching(window) for word in sentence.words).centred_in(window)
-            at_edges |= sides(old, new, edge, region, inside, self._retimed_words)
-        return self._editor.split_off(near.values(), lambda word: at_edges.get(id(word), region.covers(word.middle)))
+
+        def old(window: Span) -> list[Word]:
+            return [word for word in self._old_words[channel].centred_in(window) if id(word) not in self._moved_words]
+
+        def new(window: Span) -> list[Word]:
+            return SpanIndex(word for sentence in index.touching(window) for word in sentence.words).centred_in(window)
+
+        words = (word for sentence in own for word in sentence.words)
+        return self._editor.split_off(near.values(), region_test(region, words, old, new, self._retimed_words))
 
     def _retitle(self, records: Sequence[Correction]) -> None:
-        """Where two titled stories or pieces have become one, the title of the longer part is used."""
+        """Apply the title records. Where two stories or pieces have become one, the title of the longer part is used."""
         editor = self._editor
         taken: dict[tuple[str | None, float, float], str | None] = {}
         for record in sorted(records, key=lambda record: -record.span.duration):
@@ -186,4 +181,4 @@ class _Carrier:
 def _is_move(record: Correction) -> bool:
     """Whether both of a sentence's edges went the same way, which typing alone seldom makes them do."""
     shifts = record.new_span.start - record.start, record.new_span.end - record.end
-    return min(shifts) > STRAY or max(shifts) < -STRAY
+    return min(shifts) > LEAST_MOVE or max(shifts) < -LEAST_MOVE

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from asrun.core.spans import extent
 from asrun.core.time import Span
 from asrun.core.transcript import Transcript
-from asrun.formats.corrections.baseline import Baseline, Sentence, baseline_of, checksum
-from asrun.formats.corrections.segments import Segment
-from asrun.formats.retiming import extent
+from asrun.formats.hand_edits.baseline import Baseline, Sentence, baseline_of, checksum
+from asrun.formats.hand_edits.segments import Segment
 
 
 def baseline_from_checks(transcript: Transcript, document: dict[str, Any], segments: Sequence[Segment]) -> Baseline:

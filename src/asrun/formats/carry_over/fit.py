@@ -5,9 +5,9 @@ from dataclasses import replace
 from asrun.core.corrections import Correction
 from asrun.core.time import Span
 from asrun.core.transcript import Transcript
+from asrun.formats.carry_over.word_edges import CONTEXT, LONGEST_SHIFT
 from asrun.formats.corrections.records import NO_SENTENCES, OUTDATED, REPLACED
 from asrun.formats.corrections.sentences import words_by_channel
-from asrun.formats.corrections.word_edges import CONTEXT, LONGEST_SHIFT
 from asrun.formats.span_index import SpanIndex
 
 ANOTHER_RECORDING = "the recording is different there"

@@ -1,6 +1,5 @@
 """A summary of a result as asrun wrote it, against which hand edits show. It holds no words, only their checksums."""
 
-import base64
 import json
 import zlib
 from collections.abc import Iterable
@@ -11,8 +10,8 @@ from asrun.core.time import Span
 from asrun.core.transcript import Music, Story, Transcript, Utterance
 from asrun.formats.clock import milliseconds, rounded
 from asrun.formats.corrections.stories import quoting_stories
-
-_MOST_BYTES = 500 * 10**6
+from asrun.formats.packing import packed, unpacked
+from asrun.formats.validation import validated
 
 
 class Sentence(NamedTuple):
@@ -83,24 +82,16 @@ def part_checks(transcript: Transcript) -> dict[str, str]:
 
 
 def encoded(baseline: Baseline, document: dict[str, Any]) -> str:
-    """The baseline as one opaque string, which a text editor's find and replace leaves alone."""
-    parts = [
-        baseline.sentences,
-        baseline.talk_times,
-        baseline.titles,
-        baseline.checks | {"file": _file_check(document)},
-    ]
-    return base64.b64encode(zlib.compress(json.dumps(parts).encode())).decode()
+    """The value of a document's `baseline` key."""
+    checks = baseline.checks | {"file": _file_check(document)}
+    return packed([baseline.sentences, baseline.talk_times, baseline.titles, checks])
 
 
 def decoded(text: Any) -> Baseline | None:
-    """None if there is none, as in a result of 0.2.0, or if it is damaged."""
-    from pydantic import TypeAdapter
-
+    """The baseline that was encoded. None if it is damaged, or missing as in a result of 0.2.0."""
     try:
-        parts = json.loads(zlib.decompressobj().decompress(base64.b64decode(text), _MOST_BYTES))
-        return TypeAdapter(Baseline).validate_python(dict(zip(Baseline.__dataclass_fields__, parts, strict=False)))
-    except (TypeError, ValueError, zlib.error):
+        return validated(Baseline, dict(zip(Baseline.__dataclass_fields__, unpacked(text), strict=False)))
+    except (TypeError, ValueError):
         return None
 
 
