@@ -6,8 +6,8 @@ from asrun.core.media import Media
 
 
 def milliseconds(seconds: float) -> int:
-    """The one rule of rounding, so that an export from a saved result equals one made at once."""
-    return round(seconds * 1000)
+    """Whole milliseconds. All formats round by this, so an export from a saved result equals one made at once."""
+    return round(float(seconds) * 1000)
 
 
 def rounded(seconds: float) -> float:

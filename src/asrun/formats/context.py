@@ -1,14 +1,31 @@
 """The transcript, name and options that each format is rendered from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
 from asrun.core.errors import OptionError
 from asrun.core.transcript import Transcript
-from asrun.formats.options import ExportOptions
+from asrun.formats.options import CUE_LAYOUT, ExportOptions
 from asrun.formats.subtitles.cues import Cue, hurried_note, make_cues
+from asrun.formats.subtitles.drafts import Medium
 from asrun.formats.timecode import parse_rate
+
+
+class CueCache:
+    """The cues that have been made, so that files of one layout share them. Making them is most of an export's work."""
+
+    def __init__(self) -> None:
+        self._made: list[tuple[object, list[Cue]]] = []
+
+    def cues(self, transcript: Transcript, options: ExportOptions, rate: Fraction) -> list[Cue]:
+        # A result has other paths for each folder, and records each file as it is written.
+        content = replace(transcript, exports=(), media=replace(transcript.media, path=None))
+        key = [getattr(options, name) for name in CUE_LAYOUT], content
+        cues = next((cues for other, cues in self._made if other == key), None)
+        if cues is None:
+            self._made.append((key, cues := make_cues(transcript, options, rate)))
+        return cues
 
 
 @dataclass(frozen=True)
@@ -23,6 +40,7 @@ class ExportContext:
     """Where the result lies in another folder: the way to it from these files, and what it holds."""
     notes: list[str] = field(default_factory=list)
     """Messages for the user about the files."""
+    cue_cache: CueCache = field(default_factory=CueCache, compare=False)
 
     @property
     def stated_rate(self) -> Fraction | None:
@@ -38,8 +56,15 @@ class ExportContext:
 
     @cached_property
     def cues(self) -> list[Cue]:
-        cues = make_cues(self.transcript, self.options, self.rate)
+        cues = self.cue_cache.cues(self.transcript, self.options, self.rate)
         self.notes.extend(hurried_note(cues, self.options.style))
+        return cues
+
+    def cues_for(self, medium: Medium, rate: Fraction) -> list[Cue]:
+        """The cues within the limits of STL or SCC, with a note on their speed if it is not that of the others."""
+        cues = make_cues(self.transcript, self.options, rate, medium)
+        notes = [note for note in hurried_note(cues, self.options.style) if note not in self.notes]
+        self.notes.extend(f"{medium.name}: {note}" for note in notes)
         return cues
 
     @cached_property

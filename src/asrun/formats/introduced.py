@@ -2,7 +2,6 @@
 
 from asrun.core.transcript import Speaker, Transcript
 from asrun.formats.corrections.editor import Editor
-from asrun.text.people.introductions import with_introductions
 
 
 def with_introduced_names(transcript: Transcript) -> Transcript:
@@ -10,6 +9,8 @@ def with_introduced_names(transcript: Transcript) -> Transcript:
 
     This is no correction: nobody has checked the names, so an enrolled one may replace them later.
     """
+    from asrun.text.people.introductions import with_introductions  # Slow to load, and most exports do without it.
+
     if not any(speaker.introduced_as for speaker in transcript.speakers or ()):
         transcript = with_introductions(transcript)  # It may be from before they were looked for.
     speakers = {speaker.name: speaker for speaker in transcript.speakers or ()}

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from asrun.core.errors import OptionError
+from asrun.core.errors import InputError, OptionError
 from asrun.formats.subtitles.styles import STYLES
 from asrun.formats.timecode import parse_label, parse_rate
+from asrun.formats.validation import validated
 
 SUFFIXES = {
     "json": ".json",
@@ -53,10 +54,9 @@ STL_FIELDS = {
 }
 """The fields of an EBU STL header that a user may set, and their widths."""
 
-LAYOUT = (
-    *("style", "max_line_width", "max_line_count", "speaker_names", "fps", "start_timecode", "stl_header"),
-    "verbatim",
-)
+CUE_LAYOUT = ("style", "max_line_width", "max_line_count", "speaker_names", "fps")
+"""The options that shape the cues of given words."""
+LAYOUT = (*CUE_LAYOUT, "start_timecode", "stl_header", "verbatim")
 """The options that shape a file, and are recorded with it."""
 VERBATIM_FORMATS = (*SUBTITLE_FORMATS, "txt", "md", "docx", "tsv", "ctm", "textgrid", "audacity", "podcast")
 """The formats that can hold the words as they were said."""
@@ -116,6 +116,21 @@ class ExportOptions:
     def with_result(self, *, default: tuple[str, ...] = DEFAULT_FORMATS) -> "ExportOptions":
         """These options with the JSON among the formats, and with `default` if none were chosen."""
         return replace(self, formats=("json", *(self.formats or default)))
+
+
+def recorded_options(layout: Mapping[str, Any]) -> ExportOptions:
+    """The options of a layout in a result's `exports`. A key that this version does not know is ignored."""
+    from pydantic import ValidationError
+
+    known = {name: value for name, value in layout.items() if name in LAYOUT}
+    try:
+        return validated(ExportOptions, known) if known else ExportOptions()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = "".join(f"{step}: " for step in fault["loc"][:1])
+        raise InputError(
+            f"a layout under the result's exports is wrong: {name}{fault['msg'].lower()}; correct it there"
+        ) from error
 
 
 def _check_choice(kind: str, name: str, choices: Mapping[str, object]) -> None:

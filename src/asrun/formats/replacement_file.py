@@ -40,6 +40,8 @@ def read_replacements(path: Path) -> dict[str, str]:
         if not (entries or table) and (table := _table(line)):
             continue
         cells = table.pair(line) if table else _pair(line)
+        if not (entries or table) and _is_heading(cells):
+            continue
         if len(cells) != 2 or not all(cells):
             raise InputError(f"{place} is not one phrase and its replacement; {_FORM}")
         old, new = cells
@@ -72,6 +74,11 @@ def _table(line: str) -> _Table | None:
     cells = _cells(line, separator := _separator(line))
     old, new = ([n for n, cell in enumerate(cells) if name.fullmatch(cell)] for name in (_OLD_HEADING, _NEW_HEADING))
     return _Table(separator, old[0], new[0]) if old and new and separator != "=" else None
+
+
+def _is_heading(cells: list[str]) -> bool:
+    """Whether a pair only names the two sides, as "Wrong → Right" does above a list."""
+    return len(cells) == 2 and bool(_OLD_HEADING.fullmatch(cells[0]) and _NEW_HEADING.fullmatch(cells[1]))
 
 
 def _pair(line: str) -> list[str]:

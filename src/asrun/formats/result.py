@@ -57,6 +57,10 @@ def to_json(transcript: Transcript) -> str:
 
 
 def _plain(value: Any) -> Any:
+    """A field's value as JSON holds it: with times rounded, and without the keys that are None."""
+    if type(value) is Word and value.said is None:  # Nearly all of a result, so worth a shorter way.
+        start, end, probability = rounded(value.start), rounded(value.end), rounded(value.probability)
+        return {"start": start, "end": end, "word": value.word, "probability": probability}
     if isinstance(value, float):
         return rounded(value)
     if value is None or isinstance(value, (str, int, dict)):
@@ -71,7 +75,7 @@ def _plain(value: Any) -> Any:
 
 
 def _laid_out(value: Any, newline: str) -> str:
-    """Indented, but with each word or span on one line, for people who edit it."""
+    """A value as JSON: indented, but with each word or span on one line, for people who edit it."""
     inner = newline + "  "
     if value and isinstance(value, list):
         return f"[{inner}{f',{inner}'.join(_laid_out(item, inner) for item in value)}{newline}]"
@@ -151,11 +155,13 @@ def _check_times(transcript: Transcript, path: Path) -> None:
 
 
 def _impossible_times(transcript: Transcript) -> Iterator[str]:
+    """The place in the file of each span that runs backwards or lies out of range."""
+
     def faults(items: tuple[Any, ...], name: str) -> Iterator[str]:
         for number, item in enumerate(items):
-            spans = _spans_of(item) if isinstance(item, Correction) else (item,)
-            if any(isinstance(span, Span) and not 0 <= span.start <= span.end <= LONGEST_SECONDS for span in spans):
-                yield f"{name}[{number}]"
+            for span in _spans_of(item) if isinstance(item, Correction) else (item,):
+                if isinstance(span, Span) and not 0 <= span.start <= span.end <= LONGEST_SECONDS:
+                    yield f"{name}[{number}]"
             if isinstance(item, Utterance):
                 yield from faults(item.words, f"{name}[{number}].words")
             elif isinstance(item, Word) and item.said:

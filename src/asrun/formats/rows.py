@@ -3,10 +3,11 @@
 from asrun.core.transcript import Transcript
 from asrun.core.transcript_methods import SegmentRow, WordRow
 from asrun.formats.clock import rounded
+from asrun.formats.span_index import SpanIndex
 
 
 def segment_rows(transcript: Transcript) -> list[SegmentRow]:
-    stories = transcript.stories or ()
+    stories = SpanIndex(transcript.stories or ())
     return [
         SegmentRow(
             segment=number,
@@ -16,7 +17,7 @@ def segment_rows(transcript: Transcript) -> list[SegmentRow]:
             text=segment.text,
             language=segment.language or transcript.language,
             channel=segment.channel,
-            story=next((story.title for story in stories if story.start <= segment.middle < story.end), None),
+            story=next((story.title for story in stories.touching(segment) if story.covers(segment.middle)), None),
         )
         for number, segment in enumerate(transcript.segments or ())
     ]

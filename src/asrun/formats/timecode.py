@@ -14,8 +14,8 @@ Label = tuple[int, int, int, int]
 
 def parse_rate(text: str) -> Fraction:
     """Frames a second from "25", "29.97" or "30000/1001", with or without "df" or "ndf" after it."""
-    try:
-        rate = Fraction(re.sub("n?df$", "", text.lower()))
+    try:  # Fraction would work out every digit of 1e999999999.
+        rate = Fraction(0 if "e" in text.lower() else re.sub("n?df$", "", text.lower()))
     except (ValueError, ZeroDivisionError):
         rate = Fraction(0)
     if not 1 <= rate <= 1000:

@@ -6,10 +6,11 @@ from typing import Any
 
 from asrun.core.corrections import UnknownKeys
 from asrun.core.time import Span
-from asrun.core.transcript import Transcript, Utterance
+from asrun.core.transcript import Transcript, Utterance, Word
 from asrun.formats.span_index import SpanIndex
 
 _DERIVED = {Transcript: {"format_version", "text", "baseline"}, Utterance: {"id", "text", "check"}}
+_WORD_KEYS = {"start", "end", "word", "probability"}
 _IDENTIFIERS = ("id", "name", "path", "number")
 _Step = str | int | Span
 
@@ -27,6 +28,8 @@ def find_unknown_keys(parsed: Any, entry: dict[str, Any], path: tuple[_Step, ...
     for key, value in fields.items():
         if isinstance(value, tuple) and value and is_dataclass(value[0]):
             for item, inner in zip(value, entry[key], strict=True):
+                if inner.keys() == _WORD_KEYS and type(item) is Word:  # Nearly all of a result.
+                    continue
                 step = Span(item.start, item.end) if isinstance(item, Span) else _identifier(inner)
                 yield from find_unknown_keys(item, inner, (*path, key, step))
         elif key in entry and hasattr(value, "__dataclass_fields__"):

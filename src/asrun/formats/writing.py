@@ -8,19 +8,27 @@ from pathlib import Path
 from typing import Any
 
 from asrun.core.corrections import Export
-from asrun.core.errors import AsrunError, InputError, OutputError
+from asrun.core.errors import AsrunError, OutputError
 from asrun.core.files import atomically, is_read_only, keep_copy
 from asrun.core.transcript import Transcript
-from asrun.formats.context import ExportContext
+from asrun.formats.context import CueCache, ExportContext
 from asrun.formats.exports.ownership import digest, sealed
 from asrun.formats.exports.paths import moved, output_path, relative_path
 from asrun.formats.exports.record import ExportRecord, Target, content_of, link_in, target_of
 from asrun.formats.exports.report import Report
 from asrun.formats.exports.stored_result import have_same_values, loses_something, stored_result, supersedes
 from asrun.formats.introduced import with_introduced_names
-from asrun.formats.options import LAYOUT, SUBTITLE_FORMATS, SUFFIXES, VERBATIM_FORMATS, WITH_LAYOUT, ExportOptions
+from asrun.formats.options import (
+    LAYOUT,
+    SUBTITLE_FORMATS,
+    SUFFIXES,
+    VERBATIM_FORMATS,
+    WITH_LAYOUT,
+    ExportOptions,
+    recorded_options,
+)
 from asrun.formats.rendering import contexts_for, render_context
-from asrun.formats.rendering import render as render  # Programs for 0.2.0 import it from here.
+from asrun.formats.rendering import render as render  # The manual gives this import.
 from asrun.formats.result import to_json
 from asrun.formats.round_trip.history import Version, with_version
 from asrun.formats.round_trip.passages import PARAGRAPH_FORMATS
@@ -90,7 +98,7 @@ class _Writer:
         self._result_copies: set[str] = set()
         """The other folders that get the JSON too."""
         self._layouts: dict[Target, dict[str, Any]] = {}
-        self._contexts: dict[tuple[str, str], ExportContext] = {}
+        self._cue_cache = CueCache()
         self.record = ExportRecord(result, stem, transcript.exports)
         self.record.recover(is_read=is_read)
 
@@ -128,19 +136,21 @@ class _Writer:
         return self._report
 
     def _may_write(self, link: str, target: Target) -> bool:
+        """Whether a file is new, is as asrun left it, or was asked to be overwritten."""
         if not os.path.lexists(self.record.path(link)) or (self._options.overwrite and target in self._asked):
             return True
         known = self.record.entries.get(link)
         return known is not None and self.record.is_replaceable(known) and not is_read_only(self.record.path(link))
 
     def _layout(self, target: Target) -> dict[str, Any]:
+        """The part of a target's layout that shapes its format."""
+        layout = self._whole_layout(target)
         if target[1] in WITH_LAYOUT:
-            return self._whole_layout(target)
-        return (
-            {"verbatim": True} if target[1] in VERBATIM_FORMATS and self._whole_layout(target).get("verbatim") else {}
-        )
+            return layout
+        return {"verbatim": True} if target[1] in VERBATIM_FORMATS and layout.get("verbatim") else {}
 
     def _whole_layout(self, target: Target) -> dict[str, Any]:
+        """A target's recorded layout or else the default one, changed by the options if it was asked for."""
         options = self._options if target in self._asked else ExportOptions()
         recorded = next((export.layout for export in self.record.exports_of(target)), None)
         if recorded is None or set(options.reset) == set(LAYOUT):
@@ -154,28 +164,18 @@ class _Writer:
         return replace(self._transcript, exports=self.record.in_order())
 
     def _context(self, target: Target) -> ExportContext:
-        """What a format is rendered from. Formats with one layout share it, and so share their subtitle cues."""
-        (place, name), layout = target, self._layouts[target]
-        if name not in ("json", "html") and (shared := self._contexts.get((place, repr(layout)))):
-            return shared
-        from pydantic import TypeAdapter, ValidationError
-
-        try:
-            options = TypeAdapter(ExportOptions).validate_python(layout) if layout else ExportOptions()
-        except ValidationError as error:
-            fault = error.errors()[0]["msg"].lower()
-            raise InputError(
-                f"{self._result}, at exports: the {name} layout is wrong: {fault}; correct it there"
-            ) from error
+        """What a format is rendered from: the result as it is seen from the target's folder, and the layout."""
+        place, options = target[0], recorded_options(self._layouts[target])
         recorded, folder = self._recorded(), self.record.path(place)
         link = None if place in self._result_copies else relative_path(self._result, folder)
         beside = [export for export in recorded.exports if target_of(export)[0] == place and export.format != "json"]
         exports = tuple(replace(export, path=posixpath.basename(export.path)) for export in beside)
         there = replace(moved(recorded, self._result.parent, folder), exports=exports)
-        context = ExportContext(there, self._stem, options, (link, recorded) if link else None, self._report.notes)
-        return self._contexts.setdefault((place, repr(layout)), context) if name not in ("json", "html") else context
+        source = (link, recorded) if link else None
+        return ExportContext(there, self._stem, options, source, self._report.notes, self._cue_cache)
 
     def _export(self, target: Target) -> None:
+        """Render one format for one folder, and write its file, or that of each programme."""
         place, name = target
         try:
             parts = contexts_for(self._context(target), name)
@@ -196,6 +196,7 @@ class _Writer:
             self._write_export(link, content, target, part)
 
     def _write_export(self, link: str, content: bytes, target: Target, context: ExportContext) -> None:
+        """Write one file unless it is current or someone changed it, and note the outcome in the record and report."""
         path, name, is_asked = self.record.path(link), target[1], target in self._asked
         fresh, known, existing = digest(content, name), self.record.entries.get(link), content_of(path)
         entry = Export(format=name, path=link, layout=self._layouts[target], sha256=None if name == "html" else fresh)
@@ -213,6 +214,7 @@ class _Writer:
         self.record.entries[link] = replace(entry, history=_history(known, entry, context))
 
     def _replace(self, path: Path, content: bytes, *, copy: bool) -> bool:
+        """Write a file, after keeping a `copy` of what it replaces. False if that fails."""
         if path.parent in self._failed_folders:
             return False
         try:
@@ -229,6 +231,7 @@ class _Writer:
         return True
 
     def _may_replace_result(self) -> bool:
+        """Whether the result may be written over a file that it was not read from. It takes that file's exports."""
         if self._options.overwrite or not os.path.lexists(self._result):
             return True
         if (earlier := stored_result(self._result)) is None or not supersedes(self._transcript, earlier):

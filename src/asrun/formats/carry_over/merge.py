@@ -167,7 +167,7 @@ class _Merge:
         return self._editor.split_off(near.values(), region_test(region, words, old, new, self._retimed_words))
 
     def _retitle(self, records: Sequence[Correction]) -> None:
-        """Apply the title records. Where two stories or pieces have become one, the title of the longer part is used."""
+        """Apply the title records. Where two stories or pieces have become one, the longer part's title is used."""
         editor = self._editor
         taken: dict[tuple[str | None, float, float], str | None] = {}
         for record in sorted(records, key=lambda record: -record.span.duration):

@@ -23,10 +23,12 @@ def read_text_document(path: Path, start_timecode: str | None = None) -> list[Bl
     `start_timecode` is that of the recording's first frame, for a file in timecode that does not state its own.
     """
     blocks = [replace(block, text=text) for block in _blocks(path, start_timecode) if (text := tidy(block.text))]
+    if blocks and blocks[0].end is None:
+        blocks = with_labels_read(blocks)
     if not blocks:
         raise InputError(f"{path} holds no text; check that it is the right file, and that it was saved")
     if blocks[0].end is None:
-        return with_labels_read(blocks)
+        return blocks
     for block in blocks:
         if (block.end or 0) < (block.start or 0):
             raise InputError(f"{path}: the subtitle {block.text[:40]!r} ends before it starts; correct its times")

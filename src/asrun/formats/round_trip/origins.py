@@ -8,10 +8,10 @@ from asrun.core.corrections import Export
 from asrun.core.errors import AsrunError
 from asrun.core.transcript import Transcript
 from asrun.formats.context import ExportContext
-from asrun.formats.options import SUBTITLE_FORMATS, SUFFIXES, ExportOptions
+from asrun.formats.options import SUBTITLE_FORMATS, SUFFIXES, recorded_options
 from asrun.formats.rendering import contexts_for, render_context
 from asrun.formats.round_trip.history import Version, versions_in
-from asrun.formats.round_trip.passages import PARAGRAPH_FORMATS, Text, rendered_passages
+from asrun.formats.round_trip.passages import PARAGRAPH_FORMATS, WITH_OWN_CUES, Text, rendered_passages
 from asrun.text.verbatim import verbatim
 
 _MOST_COMPARED = 4
@@ -79,21 +79,18 @@ def _assumed(transcript: Transcript, recorded: Sequence[Export], new: Export) ->
         for part in _parts(transcript, recorded[0] if recorded else new):
             name = f"{new.path}{part.name}{SUFFIXES[new.format]}"
             export = next((one for one in recorded if one.path.endswith(name)), replace(new, path=name))
-            yield Origin(
-                export,
-                Version.rendered(_rendered(part, new.format), new.format)._replace(corrections=0),
-                is_assumed=True,
-            )
+            version = Version.rendered(_rendered(part, new.format), new.format)
+            yield Origin(export, version._replace(corrections=0), is_assumed=True)
     except AsrunError:  # The format cannot hold this result, so the file was made from another one's.
         return
 
 
 def _parts(transcript: Transcript, export: Export) -> list[ExportContext]:
-    return contexts_for(ExportContext(transcript, "", ExportOptions(**export.layout)), export.format)
+    return contexts_for(ExportContext(transcript, "", recorded_options(export.layout)), export.format)
 
 
 def _rendered(context: ExportContext, format_name: str) -> ExportContext:
     """The context, with the cues that a format makes for itself."""
-    if format_name in SUBTITLE_FORMATS:
+    if format_name in WITH_OWN_CUES:
         render_context(context, format_name)
     return context

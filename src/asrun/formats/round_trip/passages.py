@@ -9,6 +9,7 @@ from itertools import accumulate
 from anyascii import anyascii
 
 from asrun.core.time import Span
+from asrun.formats.clock import rounded
 from asrun.formats.context import ExportContext
 from asrun.formats.outline import Heading, outline
 from asrun.formats.plain import paragraphs
@@ -20,9 +21,9 @@ from asrun.text.scripts import TOKEN, UNSPACED
 
 PARAGRAPH_FORMATS = ("txt", "md", "docx")
 DASHES = "-–—"
-LABEL = re.compile(rf"(?:[{DASHES}]|>>)?\s*\[?([^:]{{1,80}}?)\]?:(?:\s+|$)")
+LABEL = re.compile(rf"(?:[{DASHES}]|>>)?\s*\[?([^:\s][^:]{{0,79}}?)\]?:(?:\s+|$)")
 """What may be a speaker's name before a line."""
-_WITH_OWN_CUES = ("stl", "scc")
+WITH_OWN_CUES = ("stl", "scc")
 _SPEAKER_MARK = re.compile(rf"^(?:[{DASHES}]+|>>)(?!\d)|(?<=[.?!…。？！] )[{DASHES}]+(?!\S)")
 """A dash that opens a line, or follows a sentence. Any other is punctuation."""
 _AFTER_HYPHEN = re.compile(r"(?<=\w-)(?=\w)")
@@ -101,11 +102,18 @@ def rendered_passages(context: ExportContext, format_name: str) -> list[Passage]
     """The passages of one file, once it has been rendered from this context."""
     if format_name in PARAGRAPH_FORMATS:
         return [
-            Passage(int(one.start), one.end, tidy(one.text), {0: one.speaker} if one.speaker else {}, one, one.channel)
+            Passage(
+                int(rounded(one.start)),
+                one.end,
+                tidy(one.text),
+                {0: one.speaker} if one.speaker else {},
+                one,
+                one.channel,
+            )
             for one in paragraphs(context.transcript)
         ]
     channel = next((sentence.channel for sentence in context.transcript.segments or ()), None)
-    cues = context.own_cues[format_name] if format_name in _WITH_OWN_CUES else context.cues
+    cues = context.own_cues[format_name] if format_name in WITH_OWN_CUES else context.cues
     return [replace(passage, channel=channel) for passage in _cue_passages(cues)]
 
 

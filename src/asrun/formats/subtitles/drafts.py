@@ -94,7 +94,7 @@ class Drafter:
 
     def _spelled(self, words: Iterable[Word]) -> Iterator[Word]:
         return single_words(
-            replace(word, word=self._spell(word.word)) if self._medium or not word.word.isascii() else word
+            word if (text := self._spell(word.word)) == word.word else replace(word, word=text)
             for word in single_words(words)
         )
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 
 from anyascii import anyascii
 
@@ -39,12 +39,14 @@ _REPLACEMENTS_LISTED = 12
 class Speller:
     """Rewrites text in the characters of one code table, and remembers what it replaced."""
 
-    def __init__(self, table: Container[str]) -> None:
-        self._table = table
+    def __init__(self, table: Iterable[str]) -> None:
+        self._table = frozenset(table)
         self.replaced: dict[str, str] = {}
 
     def __call__(self, text: str) -> str:
         text = unicodedata.normalize("NFC", text)
+        if text.isprintable() and self._table.issuperset(text):
+            return text
         text = text if "μ" in self._table else _MICRO.sub("µ", text)
         return "".join(self._spelled(text[n - 1 : n], one, text[n + 1 : n + 2]) for n, one in enumerate(text))
 
@@ -54,16 +56,15 @@ class Speller:
             return ""
         if character in self._table:
             return character
-        if (plain := _PLAIN_FORMS.get(character)) and self._holds(plain):
+        if (plain := _PLAIN_FORMS.get(character)) and self._table.issuperset(plain):
             return plain
         plain = self.replaced[character] = self._equivalent(character)
         if category == "Sc":
             return " " * before.isalnum() + plain + " " * after.isalnum()
         # Joined to the digit before them, 2½ would become 21/2, and 10⁶ would become 106.
         kind = unicodedata.decomposition(character).partition(" ")[0]
-        return {"<fraction>": " ", "<super>": "^"}.get(kind, "") * (
-            before.isdecimal() and category in ("No", "Sm")
-        ) + plain
+        follows_digit = before.isdecimal() and category in ("No", "Sm")
+        return {"<fraction>": " ", "<super>": "^"}.get(kind, "") + plain if follows_digit else plain
 
     def _equivalent(self, character: str) -> str:
         if unicodedata.combining(character):
@@ -75,10 +76,7 @@ class Speller:
             candidates += [*(unicodedata.normalize("NFC", parts[0] + mark) for mark in parts[len(bare) :]), bare]
         # A letter with no transliteration is silent, and needs no question mark.
         candidates += [anyascii(character), "" if unicodedata.category(character)[0] in "LM" else "?"]
-        return next((one for one in candidates if one and self._holds(one)), "")
-
-    def _holds(self, text: str) -> bool:
-        return all(character in self._table for character in text)
+        return next((one for one in candidates if one and self._table.issuperset(one)), "")
 
 
 def replacement_note(spell: Speller, opening: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from asrun.core.errors import OutputError
 from asrun.formats.clock import clock
 from asrun.formats.context import ExportContext
-from asrun.formats.subtitles.cues import Cue, hurried_note, make_cues
+from asrun.formats.subtitles.cues import Cue
 from asrun.formats.subtitles.drafts import Medium
 from asrun.formats.subtitles.equivalents import Speller, replacement_note
 from asrun.formats.subtitles.frames import Grid
@@ -16,6 +16,7 @@ from asrun.formats.subtitles.start_timecode import start_of
 from asrun.formats.subtitles.stl_text import table_for
 from asrun.formats.timecode import NTSC, Timecode
 
+_GRID = Grid(NTSC)
 _COLUMNS = 32
 _ROW_ADDRESSES = (0x1350, 0x1370, 0x1450, 0x1470)
 """The codes that move to the start of rows 12 to 15. Each step of 2 indents by four columns."""
@@ -36,15 +37,12 @@ def to_scc(context: ExportContext) -> str:
     if context.stated_rate not in (None, NTSC, 2 * NTSC):
         context.notes.append(f"SCC cannot count {float(context.rate):.4g} frames a second, and counts 29.97")
     spell = Speller(CHARACTERS)
-    cues = make_cues(transcript, context.options, NTSC, Medium("SCC", spell, _COLUMNS, len(_ROW_ADDRESSES)))
+    cues = context.cues_for(Medium("SCC", spell, _COLUMNS, len(_ROW_ADDRESSES)), NTSC)
     context.notes.extend(replacement_note(spell, "SCC lacks some characters"))
-    context.notes.extend(
-        f"SCC: {note}" for note in hurried_note(cues, context.options.style) if note not in context.notes
-    )
     loads = [list(_load(cue)) for cue in cues]
     times = _times(cues, loads)
     context.own_cues["scc"] = [
-        replace(cue, start=Grid(NTSC).time_of(start), end=Grid(NTSC).time_of(end))
+        replace(cue, start=_GRID.time_of(start), end=_GRID.time_of(end))
         for cue, (start, end) in zip(cues, times, strict=True)
     ]
     late = [cue for cue, (start, _) in zip(cues, times, strict=True) if start - _frames(cue)[0] > _NOTED_DELAY]
@@ -57,7 +55,7 @@ def to_scc(context: ExportContext) -> str:
 
 
 def _frames(cue: Cue) -> tuple[int, int]:
-    return Grid(NTSC).nearest(cue.start), Grid(NTSC).nearest(cue.end)
+    return _GRID.nearest(cue.start), _GRID.nearest(cue.end)
 
 
 def _load(cue: Cue) -> Iterator[Unit]:
@@ -85,7 +83,7 @@ def _times(cues: Sequence[Cue], loads: Sequence[list[Unit]]) -> list[tuple[int, 
         start = max(wanted, last_start + len(_SHOW) + sending, last_end + gap * is_joined)
         if times and is_joined:
             times[-1] = last_start, start - gap
-        least = min(end - wanted, Grid(NTSC).at_least(cue.limits.style.shortest))
+        least = min(end - wanted, _GRID.at_least(cue.limits.style.shortest))
         times.append((start, max(end, start + max(least, len(_SHOW)))))
     return times
 

@@ -1,6 +1,7 @@
 """The characters of CEA-608, and the two-byte words that carry them."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from anyascii import anyascii
 
@@ -45,6 +46,7 @@ def encode(line: str) -> Iterator[Unit]:
         yield (_word(*waiting),)
 
 
+@cache
 def _word(first: int, second: int = 0) -> int:
     """Two bytes, each with odd parity."""
     high, low = (byte | 0x80 * (byte.bit_count() % 2 == 0) for byte in (first, second))

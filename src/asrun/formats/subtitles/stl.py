@@ -8,7 +8,7 @@ from fractions import Fraction
 from asrun.core.errors import OptionError, OutputError
 from asrun.formats.context import ExportContext
 from asrun.formats.options import STL_FIELDS
-from asrun.formats.subtitles.cues import Cue, hurried_note, make_cues
+from asrun.formats.subtitles.cues import Cue
 from asrun.formats.subtitles.drafts import Medium
 from asrun.formats.subtitles.equivalents import Speller, replacement_note
 from asrun.formats.subtitles.start_timecode import start_of
@@ -31,18 +31,13 @@ def to_stl(context: ExportContext) -> bytes:
     if table is None:
         raise OutputError(f"no STL file for {context.name}: STL has no code table for its script; use -f ttml")
     spell = Speller(table.characters)
-    cues = make_cues(
-        context.transcript, context.options, timecode.rate, Medium("STL", spell, _TEXT_CELLS, _LAST_ROW // 2)
-    )
+    cues = context.cues_for(Medium("STL", spell, _TEXT_CELLS, _LAST_ROW // 2), timecode.rate)
     if len(cues) > _MOST_CUES:
         limit = f"it holds {_MOST_CUES} subtitles, not {len(cues)}"
         raise OutputError(f"no STL file for {context.name}: {limit}; use -f ttml")
     context.own_cues["stl"] = cues
     context.notes.extend(replacement_note(spell, f"{REPLACEMENT_NOTE} in its {table.name} table"))
     blocks = [block for number, cue in enumerate(cues, 1) for block in _blocks(number, cue, table, timecode, origin)]
-    context.notes.extend(
-        f"STL: {note}" for note in hurried_note(cues, context.options.style) if note not in context.notes
-    )
     first = origin + (timecode.frame_at(cues[0].start) if cues else 0)
     labels = "".join(f"{part:02}" for frame in (origin, first) for part in timecode.label_of(frame))
     language = LANGUAGE_CODES.get(context.transcript.language or "", 0)
