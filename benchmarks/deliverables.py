@@ -73,8 +73,8 @@ def long_result(folder: Path) -> None:
 
 
 def time_export(folder: Path, hours: int) -> None:
-    long_result(folder)
-    for formats in ("all", "srt"):
+    for formats in ("srt", "json,txt,srt,html", "all"):
+        long_result(folder)  # Or the files that it records would be brought up to date too.
         taken = seconds(folder, "export", "long.json", "-f", formats, "-o", "out", "--overwrite")
         print(f"export 3 h, -f {formats}: {taken:.2f} s")
 

@@ -8,6 +8,7 @@ from datetime import date
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import get_args
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -18,6 +19,7 @@ from asrun.core.errors import OptionError, OutputError
 from asrun.core.transcript import Transcript
 from asrun.core.transcript_methods import LayoutKeywords, TextFormat
 from asrun.formats.options import LAYOUT, SUFFIXES
+from asrun.formats.subtitles.cues import make_cues
 from asrun.search import index
 from tests.formats.samples import AWKWARD, AWKWARD_NAME, BULLETIN, MARKUP, sentence, spoken
 
@@ -175,3 +177,10 @@ def test_search_is_the_function_whatever_is_imported_first(first):
     source = Path(asrun.__file__).parents[1]
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=source)
     assert run.stdout.strip() == "asrun.search.moments"
+
+
+@pytest.mark.parametrize("layout", [{}, {"verbatim": True}, {"style": "bbc"}])
+def test_files_of_one_layout_share_their_cues(tmp_path, layout):
+    with mock.patch("asrun.formats.context.make_cues", wraps=make_cues) as counted:
+        BULLETIN.save(tmp_path, "srt,vtt,ttml,html", **layout)
+    assert counted.call_count == 1

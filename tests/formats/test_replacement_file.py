@@ -19,6 +19,8 @@ def read(tmp_path, text, encoding="utf-8"):
         "Labour = Labor\n“Kiev,\xa0Ukraine” = “Kyiv”",
         'from,to\nLabour,Labor\n"Kiev, Ukraine",Kyiv\n,\n',
         'Note,Replace with,Find\nparty; not work,Labor,Labour\n,Kyiv,"Kiev, Ukraine"',
+        "Wrong → Right\nLabour → Labor\nKiev, Ukraine → Kyiv",
+        "from = to\nLabour = Labor\nKiev, Ukraine = Kyiv",
         "sep=;\nLabour;Labor\nKiev, Ukraine;Kyiv\nLabour;Labor",
     ],
 )

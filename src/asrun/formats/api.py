@@ -1,4 +1,4 @@
-"""The work behind the methods of Transcript. It is the one module that `core` calls up to."""
+"""The functions behind the methods of Transcript. It is the only module of a higher layer that `core` imports."""
 
 import logging
 import os
@@ -20,7 +20,7 @@ from asrun.formats.exports.report import Report
 from asrun.formats.exports.shots import with_shots
 from asrun.formats.introduced import with_introduced_names as with_introduced_names
 from asrun.formats.names import format_names
-from asrun.formats.options import BINARY_FORMATS, DEFAULT_FORMATS, LAYOUT, ExportOptions
+from asrun.formats.options import BINARY_FORMATS, DEFAULT_FORMATS, LAYOUT, ExportOptions, validated_options
 from asrun.formats.preview import to_notebook_html as to_notebook_html
 from asrun.formats.preview import to_repr as to_repr
 from asrun.formats.rendering import render_whole
@@ -99,7 +99,7 @@ def _options(formats: tuple[str, ...], layout: Mapping[str, Any]) -> ExportOptio
     if "fps" in given:
         given["fps"] = str(given["fps"])
     # What is given replaces what was recorded, even where it is the default. A header is changed field by field.
-    return ExportOptions(formats=formats, reset=tuple(given.keys() - {"stl_header"}), **given)
+    return validated_options({"formats": formats, "reset": tuple(given.keys() - {"stl_header"}), **given})
 
 
 def _earlier(result: Path, overwrite: bool) -> Transcript | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from asrun.core.errors import OptionError
 from asrun.core.transcript import Transcript
 from asrun.formats.options import CUE_LAYOUT, ExportOptions
-from asrun.formats.subtitles.cues import Cue, hurried_note, make_cues
+from asrun.formats.subtitles.cues import Cue, make_cues, reading_speed_note
 from asrun.formats.subtitles.drafts import Medium
 from asrun.formats.timecode import parse_rate
 
@@ -57,13 +57,13 @@ class ExportContext:
     @cached_property
     def cues(self) -> list[Cue]:
         cues = self.cue_cache.cues(self.transcript, self.options, self.rate)
-        self.notes.extend(hurried_note(cues, self.options.style))
+        self.notes.extend(reading_speed_note(cues, self.options.style))
         return cues
 
     def cues_for(self, medium: Medium, rate: Fraction) -> list[Cue]:
         """The cues within the limits of STL or SCC, with a note on their speed if it is not that of the others."""
         cues = make_cues(self.transcript, self.options, rate, medium)
-        notes = [note for note in hurried_note(cues, self.options.style) if note not in self.notes]
+        notes = [note for note in reading_speed_note(cues, self.options.style) if note not in self.notes]
         self.notes.extend(f"{medium.name}: {note}" for note in notes)
         return cues
 

@@ -65,7 +65,7 @@ VERBATIM_FORMATS = (*SUBTITLE_FORMATS, "txt", "md", "docx", "tsv", "ctm", "textg
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
     formats: tuple[str, ...] = ()
-    """Keys of SUFFIXES. None chosen means DEFAULT_FORMATS."""
+    """Keys of SUFFIXES. Empty means DEFAULT_FORMATS."""
     overwrite: bool = False
     name_speakers: bool = False
     """Call unnamed speakers as the programme does, in the result too."""
@@ -118,19 +118,25 @@ class ExportOptions:
         return replace(self, formats=("json", *(self.formats or default)))
 
 
-def recorded_options(layout: Mapping[str, Any]) -> ExportOptions:
-    """The options of a layout in a result's `exports`. A key that this version does not know is ignored."""
+def validated_options(values: Mapping[str, Any]) -> ExportOptions:
+    """The options for values whose types have not been checked."""
     from pydantic import ValidationError
 
-    known = {name: value for name, value in layout.items() if name in LAYOUT}
     try:
-        return validated(ExportOptions, known) if known else ExportOptions()
+        return validated(ExportOptions, values) if values else ExportOptions()
     except ValidationError as error:
         fault = error.errors()[0]
-        name = "".join(f"{step}: " for step in fault["loc"][:1])
-        raise InputError(
-            f"a layout under the result's exports is wrong: {name}{fault['msg'].lower()}; correct it there"
-        ) from error
+        if fault["type"] == "value_error":  # Raised by `__post_init__`.
+            raise fault["ctx"]["error"] from None
+        raise OptionError(f"{fault['loc'][0]} cannot be {fault['input']!r}; {fault['msg'].lower()}") from error
+
+
+def recorded_options(layout: Mapping[str, Any], result: object = "the result") -> ExportOptions:
+    """The options of a layout in a result's `exports`. A key that this version does not know is ignored."""
+    try:
+        return validated_options({name: value for name, value in layout.items() if name in LAYOUT})
+    except OptionError as error:
+        raise InputError(f"{result} has a wrong layout under exports: {error}; correct it there") from error
 
 
 def _check_choice(kind: str, name: str, choices: Mapping[str, object]) -> None:

@@ -15,14 +15,14 @@ def paragraphs(transcript: Transcript, longest: float = 60.0) -> list[Utterance]
     runs: list[list[Utterance]] = []
     story_starts = sorted(story.start for story in transcript.stories or ())
 
-    def setting(segment: Utterance) -> tuple[str | None, int | None, int]:
+    def grouping(segment: Utterance) -> tuple[str | None, int | None, int]:
         return segment.speaker, segment.channel, bisect_right(story_starts, segment.middle)
 
     for segment in sorted(transcript.segments or (), key=lambda segment: segment.channel or 0):
         run = runs[-1] if runs else []
         if (
             run
-            and setting(run[-1]) == setting(segment)
+            and grouping(run[-1]) == grouping(segment)
             and segment.start - run[-1].end < _PARAGRAPH_PAUSE
             and segment.start - run[0].start < longest
         ):

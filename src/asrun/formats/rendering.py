@@ -44,6 +44,7 @@ def render(transcript: Transcript, format_name: str, options: ExportOptions, ste
 
 
 def render_whole(context: ExportContext, format_name: str) -> bytes:
+    """The one file that a format makes of a context. Raises if it makes one for each of several programmes."""
     if len(parts := contexts_for(context, format_name)) > 1:
         raise OutputError(
             f"{context.name} holds {len(parts)} programmes, which cannot share one {format_name} file; "
@@ -68,7 +69,7 @@ def contexts_for(context: ExportContext, format_name: str) -> list[ExportContext
 
 
 def _channels(context: ExportContext) -> list[ExportContext]:
-    """Unrelated programmes in one recording cannot share a screen, so each gets its own subtitles."""
+    """A context for each programme in the recording, since unrelated ones cannot share a screen."""
     segments = context.transcript.segments or ()
     numbers = sorted({segment.channel or 1 for segment in segments})
     if len(numbers) < 2:

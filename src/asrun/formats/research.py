@@ -3,7 +3,7 @@
 from asrun.core.time import Span
 from asrun.formats.clock import milliseconds, rounded
 from asrun.formats.context import ExportContext
-from asrun.formats.spreadsheet import inert
+from asrun.formats.spreadsheet import formula_escaped
 from asrun.formats.turn_notes import turn_notes
 from asrun.formats.words import one_line, single_words
 
@@ -52,7 +52,7 @@ def to_audacity(context: ExportContext) -> str:
 def to_tsv(context: ExportContext) -> str:
     lines = ["start\tend\ttext\n"]
     for segment in context.transcript.segments or ():
-        text = inert(segment.text)
+        text = formula_escaped(segment.text)
         if text.startswith('"'):  # Only there do readers take a quotation mark for quoting.
             text = '"{}"'.format(text.replace('"', '""'))
         lines.append(f"{milliseconds(segment.start)}\t{milliseconds(segment.end)}\t{text}\n")
@@ -60,7 +60,7 @@ def to_tsv(context: ExportContext) -> str:
 
 
 def _field(text: str) -> str:
-    """NIST's formats part their fields by spaces, and some of their readers pair double quotes."""
+    """The text as one field of a NIST format: without spaces, or the double quotes that some readers pair."""
     return "_".join(one_line(text).replace('"', "'").split()) or "_"
 
 

@@ -106,7 +106,7 @@ def _make_room(words: list[Word], first: int, stop: int) -> None:
 
 
 def _length(pieces: Sequence[str]) -> int:
-    """In Latin characters. One of an unspaced script takes about three times as long to say."""
+    """A text's length in Latin characters. One of an unspaced script takes about three times as long to say."""
     text = "".join(pieces)
     return len(text) + 2 * len(UNSPACED.findall(text))
 

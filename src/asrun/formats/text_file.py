@@ -34,7 +34,7 @@ def read_bytes(path: Path, most_megabytes: int | None = None) -> bytes:
 
 
 def decoded(data: bytes, path: Path) -> str:
-    """UTF-8 with or without a byte-order mark, or UTF-16 with one; every line ends in a line feed alone."""
+    """The text of UTF-8, or of UTF-16 with a byte-order mark. Every line ends in a line feed alone."""
     for signature, kind in _DOCUMENTS.items():
         if data.startswith(signature):
             raise InputError(f"{path} is {kind}; save it as plain text in UTF-8")

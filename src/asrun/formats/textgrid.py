@@ -55,7 +55,7 @@ def _tiers(transcript: Transcript) -> dict[str, list[tuple[Span, str]]]:
 
 
 def _end_to_end(labels: list[tuple[Span, str]]) -> Iterator[_Interval]:
-    """Praat allows a tier no gap, no overlap and no interval without length."""
+    """A tier's intervals, with no gap, no overlap and none without length, as Praat requires."""
     reached = 0
     for span, text in sorted(labels, key=lambda label: label[0].start):
         start = max(milliseconds(span.start), reached)

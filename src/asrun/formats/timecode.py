@@ -55,7 +55,7 @@ class Timecode:
         return (60 * minutes + second) * self.nominal + frame - self._dropped * (minutes - minutes // 10)
 
     def label_of(self, frame: int) -> Label:
-        """Labels start again at midnight."""
+        """The label of a frame. Labels start again at midnight."""
         short_minute = 60 * self.nominal - self._dropped
         tens, rest = divmod(frame, 10 * short_minute + self._dropped)
         frame += self._dropped * (9 * tens + max(rest - self._dropped, 0) // short_minute)

@@ -59,7 +59,7 @@ def _fill(paragraph: Any, part: Paragraph) -> None:
 
 
 def _valid(text: str) -> str:
-    """XML cannot hold the lone surrogates of a file name that is not Unicode."""
+    """The text without lone surrogates, which a file name may have and XML may not."""
     return text.encode(errors="replace").decode()
 
 

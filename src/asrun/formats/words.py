@@ -11,7 +11,7 @@ _BLANKS = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029\ufffe\uffff]+")
 
 
 def one_line(text: str) -> str:
-    """Tabs, line breaks and other control characters become single spaces, so text cannot pass for structure."""
+    """The text with one space for each run of blanks and control characters, so that it cannot pass for structure."""
     return _BLANKS.sub(" ", text).strip()
 
 

@@ -12,7 +12,7 @@ from asrun.core.errors import AsrunError, OutputError
 from asrun.core.files import atomically, is_read_only, keep_copy
 from asrun.core.transcript import Transcript
 from asrun.formats.context import CueCache, ExportContext
-from asrun.formats.exports.ownership import digest, sealed
+from asrun.formats.exports.ownership import digest, with_trailer
 from asrun.formats.exports.paths import moved, output_path, relative_path
 from asrun.formats.exports.record import ExportRecord, Target, content_of, link_in, target_of
 from asrun.formats.exports.report import Report
@@ -165,7 +165,7 @@ class _Writer:
 
     def _context(self, target: Target) -> ExportContext:
         """What a format is rendered from: the result as it is seen from the target's folder, and the layout."""
-        place, options = target[0], recorded_options(self._layouts[target])
+        place, options = target[0], recorded_options(self._layouts[target], self._result)
         recorded, folder = self._recorded(), self.record.path(place)
         link = None if place in self._result_copies else relative_path(self._result, folder)
         beside = [export for export in recorded.exports if target_of(export)[0] == place and export.format != "json"]
@@ -192,7 +192,7 @@ class _Writer:
                     relative_path(self._result, self.record.path(place)),
                     *([f"{self._stem}.json"] * (place in self._result_copies)),
                 ]
-                content = sealed(content, results, self.record.in_order())
+                content = with_trailer(content, results, self.record.in_order())
             self._write_export(link, content, target, part)
 
     def _write_export(self, link: str, content: bytes, target: Target, context: ExportContext) -> None:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from asrun.core.time import Timeline
 from asrun.formats.options import ExportOptions
-from asrun.formats.subtitles.cues import hurried_note, make_cues
+from asrun.formats.subtitles.cues import make_cues, reading_speed_note
 from asrun.formats.subtitles.styles import STYLES
 from tests.formats.samples import BULLETIN, exported, sentence, spoken, transcripts
 
@@ -142,7 +142,7 @@ def test_fast_speech_is_reported_and_kept():
     cues = cues_of(spoken(sentence(LONG, 61, pace=0.15)), style="netflix")
     assert " ".join(lines_of(cues)) == LONG
     assert all(cue.missing_time for cue in cues)
-    assert "at 00:01:01, " in next(hurried_note(cues, "netflix"))
+    assert "at 00:01:01, " in next(reading_speed_note(cues, "netflix"))
 
 
 @pytest.mark.parametrize(

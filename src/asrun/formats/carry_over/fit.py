@@ -13,8 +13,8 @@ from asrun.formats.span_index import SpanIndex
 ANOTHER_RECORDING = "the recording is different there"
 
 
-class Fit:
-    """Two results, and their words by channel."""
+class FitCheck:
+    """Checks records of an earlier result against the recording and channels of a new one."""
 
     def __init__(self, earlier: Transcript, new: Transcript) -> None:
         self._earlier, self._new = earlier, new
@@ -31,7 +31,7 @@ class Fit:
         is_same = old == new if old and new and len(old) == len(new) else None
         if is_same is None:
             is_same = abs(self._earlier.duration - self._new.duration) < LONGEST_SHIFT
-        if not is_same and not self._sounds_alike(record):
+        if not is_same and not self._has_same_speech(record):
             return replace(record, unapplied=ANOTHER_RECORDING, fingerprint=old or "unknown")
         if record.kind in ("text", "speaker", "cue"):
             if self._new.segments is None:
@@ -41,7 +41,7 @@ class Fit:
                 return replace(record, unapplied="the channels were combined in another way")
         return replace(record, unapplied=None)
 
-    def _sounds_alike(self, record: Correction) -> bool:
+    def _has_same_speech(self, record: Correction) -> bool:
         """Whether another file has the same speech around a record, with no word of it cut out or bleeped."""
         old, new = (words.get(record.channel, SpanIndex()) for words in (self._old_words, self._new_words))
         around = record.span.padded(3 * CONTEXT)

@@ -12,7 +12,7 @@ from asrun.core.spans import extent, spans_by
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Utterance, Word
 from asrun.formats.carry_over.cues import carried_cues
-from asrun.formats.carry_over.fit import Fit
+from asrun.formats.carry_over.fit import FitCheck
 from asrun.formats.carry_over.speaker_matching import best_labels, shared_time, talk_in
 from asrun.formats.carry_over.word_edges import LONGEST_SHIFT, TOLERANCE, region_test
 from asrun.formats.corrections.editor import Editor
@@ -49,14 +49,14 @@ class _Merge:
     def merged(self) -> tuple[Transcript, dict[str, str]]:
         """The corrected transcript, and the label that each earlier speaker has in it."""
         editor = self._editor
-        records = list(map(Fit(self._earlier, self._new).checked, self._earlier.corrections))
+        records = list(map(FitCheck(self._earlier, self._new).checked, self._earlier.corrections))
         fitting = [record for record in records if not record.unapplied]
         waiting = {record.id for record in self._earlier.corrections if record.unapplied}
-        standing = [record for record in fitting if record.id not in waiting]
-        texts = [record for record in standing if record.kind == "text"]
+        current = [record for record in fitting if record.id not in waiting]
+        texts = [record for record in current if record.kind == "text"]
         moved = self._typed(filter(_is_move, texts), ever=True)
         self._moved_words = {id(word) for sentence in moved for word in sentence.words}
-        reassigned = self._reassigned([record for record in standing if record.kind == "speaker"])
+        reassigned = self._reassigned([record for record in current if record.kind == "speaker"])
         # Who says a new or moved sentence is the user's choice, as much as who says a reassigned one.
         assigned = [*reassigned, *moved, *self._typed((record for record in texts if record.speaker), ever=True)]
         labels, misfits = self._name([record for record in fitting if record.kind == "name"], assigned, waiting)

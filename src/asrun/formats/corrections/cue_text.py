@@ -9,7 +9,7 @@ _USUAL_WIDTH, _MOST_GROWTH = 37, 10
 """Characters. A line that grows by more than this beyond the usual width, or its own, needs new breaks."""
 
 
-def followed(text: str, old: str | None, new: str) -> str | None:
+def updated_text(text: str, old: str | None, new: str) -> str | None:
     """A cue's text once the words under it have changed from `old` to `new`. None if it takes a person to say.
 
     Where the old words are no longer known, a cue follows only if it differs from the new ones in one place.

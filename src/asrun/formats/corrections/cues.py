@@ -9,14 +9,14 @@ from asrun.core.spans import extent
 from asrun.core.time import Span
 from asrun.core.transcript import Transcript, Utterance, Word
 from asrun.formats.clock import rounded
-from asrun.formats.corrections.cue_text import followed, only_with, without
+from asrun.formats.corrections.cue_text import only_with, updated_text, without
 from asrun.formats.corrections.records import LEAST_MOVE, OUTDATED, REPLACED
 from asrun.formats.corrections.sentences import sentences_by_channel, words_by_channel
 from asrun.formats.span_index import SpanIndex
 from asrun.formats.tokens import diff
 
 
-def followed_cues(
+def updated_cues(
     records: Sequence[Correction], retyped: Mapping[str, bool], before: Transcript, after: Transcript
 ) -> list[Correction]:
     """The records, with each cue brought into line with the `retyped` text records that come after it.
@@ -38,12 +38,12 @@ def followed_cues(
             if spans:
                 window, is_known = extent([record.span, *spans]), all(retyped[by_span[id(span)].id] for span in spans)
                 words, sentences = old[record.channel].centred_in(window), new[record.channel].touching(window)
-                updated[number] = _followed(record, words, sentences, window, is_known=is_known)
+                updated[number] = _updated(record, words, sentences, window, is_known=is_known)
     return updated
 
 
 def _without_replaced(records: Sequence[Correction]) -> list[Correction]:
-    """A cue that a later one overlaps loses its text. Its id stays, so that the page knows that it was saved."""
+    """The records, with each cue emptied that a later one overlaps. Its id tells the page that it was saved."""
     later: dict[int | None, SpanIndex[Span]] = defaultdict(SpanIndex)
     updated = list(records)
     for number, cue in reversed(list(enumerate(records))):
@@ -55,14 +55,15 @@ def _without_replaced(records: Sequence[Correction]) -> list[Correction]:
     return updated
 
 
-def _followed(
+def _updated(
     cue: Correction, old: Sequence[Word], sentences: Sequence[Utterance], window: Span, *, is_known: bool
 ) -> Correction:
+    """A cue record once the `old` words have become `sentences`; unapplied if its text cannot follow them."""
     was, now = [word for word in old if _is_under(word, cue)], _words_now_under(cue, old, sentences, window)
     if not now and (was or not is_known):
         return replace(cue, text=None, unapplied=REPLACED)
     before, after = ("".join(word.word for word in words) for words in (was, now))
-    text = cue.text if cue.text is None else followed(cue.text, before if is_known else None, after)
+    text = cue.text if cue.text is None else updated_text(cue.text, before if is_known else None, after)
     if not cue.unapplied and (text is not None or cue.text is None):
         shift = now[0].start - was[0].start if was and now else 0.0
         is_moved = abs(shift) > LEAST_MOVE and abs(now[-1].end - was[-1].end - shift) <= LEAST_MOVE

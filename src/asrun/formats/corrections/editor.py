@@ -1,4 +1,4 @@
-"""The one implementation that applies corrections. The page, a hand-edited file and an imported one all use it."""
+"""Applying corrections to a transcript."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -12,9 +12,9 @@ from asrun.core.spans import extent
 from asrun.core.time import Span
 from asrun.core.transcript import Music, Story, Transcript, Turn, Utterance, Word
 from asrun.formats.clock import rounded
-from asrun.formats.corrections.cues import followed_cues
+from asrun.formats.corrections.cues import updated_cues
 from asrun.formats.corrections.gaps import LONGEST_GAP, Gaps, still_wordless
-from asrun.formats.corrections.records import NO_SENTENCES, placed, with_misfit_notes, with_names, with_standing_values
+from asrun.formats.corrections.records import NO_SENTENCES, placed, with_current_values, with_misfit_notes, with_names
 from asrun.formats.corrections.sentences import main_speaker, sentences_by_channel, with_words
 from asrun.formats.corrections.speakers import renamed_speakers, updated_speakers, with_introductions
 from asrun.formats.corrections.stories import quoting_stories, updated_stories
@@ -43,7 +43,7 @@ class Editor:
         self._unknown_keys = transcript.unknown_keys
         self.labels = list(dict.fromkeys([*(s.name for s in self._speakers), *(s.speaker for s in self._talk())]))
         self._gaps = Gaps(transcript)
-        self._balance: Counter[tuple[Span, str | None, int | None]] = Counter()
+        self._net_added: Counter[tuple[Span, str | None, int | None]] = Counter()
         """How many sentences each place has gained or lost."""
         self._added: list[Span] = []
         self._is_renamed = False
@@ -89,12 +89,12 @@ class Editor:
 
     def add(self, sentence: Utterance) -> None:
         self.sentences[sentence.channel].add(sentence)
-        self._balance[Span(sentence.start, sentence.end), sentence.speaker, sentence.channel] += 1
+        self._net_added[Span(sentence.start, sentence.end), sentence.speaker, sentence.channel] += 1
         self._added.append(sentence)
 
     def remove(self, sentence: Utterance) -> None:
         self.sentences[sentence.channel].remove(sentence)
-        self._balance[Span(sentence.start, sentence.end), sentence.speaker, sentence.channel] -= 1
+        self._net_added[Span(sentence.start, sentence.end), sentence.speaker, sentence.channel] -= 1
 
     def split_off(self, sentences: Iterable[Utterance], is_chosen: Callable[[Word], bool]) -> list[Utterance]:
         """Cut sentences so that the chosen words make sentences of their own, and return those."""
@@ -141,9 +141,9 @@ class Editor:
             self.sentences[channel] = SpanIndex(map(relabelled, sentences))
         self._turns = SpanIndex(joined_turns(map(relabelled, self._turns) if in_turns else self._turns))
         self._speakers = renamed_speakers(self._speakers, unlisted)
-        balance, self._balance = self._balance, Counter()
-        for (span, speaker, channel), change in balance.items():
-            self._balance[span, speaker and names.get(speaker, speaker), channel] += change
+        net_added, self._net_added = self._net_added, Counter()
+        for (span, speaker, channel), change in net_added.items():
+            self._net_added[span, speaker and names.get(speaker, speaker), channel] += change
         self.records = {key: with_names(record, names) for key, record in self.records.items()}
         self._unknown_keys = with_speakers_renamed(self._unknown_keys, unlisted)
 
@@ -170,11 +170,11 @@ class Editor:
         return main_speaker(sentences.touching(span), span) or in_turn or (nearest.speaker if nearest else None)
 
     def finished(self) -> Transcript:
-        """The corrected transcript, with all that follows from its sentences made again."""
-        result = self._with_sentences() if self._balance or self._is_renamed else self._original
-        records = with_standing_values(list(self.records.values()), self.sentences, self.titled)
-        records = followed_cues(records, self._retyped, self._original, result)
-        sentences, changed = SpanIndex(result.segments or ()), SpanIndex(span for span, _, _ in self._balance)
+        """The corrected transcript, with its turns, speakers, stories and records updated from its sentences."""
+        result = self._with_sentences() if self._net_added or self._is_renamed else self._original
+        records = with_current_values(list(self.records.values()), self.sentences, self.titled)
+        records = updated_cues(records, self._retyped, self._original, result)
+        sentences, changed = SpanIndex(result.segments or ()), SpanIndex(span for span, _, _ in self._net_added)
         stories = updated_stories(self.titled["story"], sentences, changed, records, self._quoting)
         result = replace(
             result,
@@ -239,14 +239,14 @@ class Editor:
             key=lambda s: (s.channel or 0, s.start) if by_channel else (s.start, s.channel or 0),
         )
         changes: dict[str | None, list[Span]] = defaultdict(list)
-        for (span, speaker, channel), change in self._balance.items():
+        for (span, speaker, channel), change in self._net_added.items():
             if change and speaker:
                 changes[speaker].append(span)
             if change and channel is None:
                 changes[None].append(span)
         turns = None if result.turns is None else tuple(self._turns)
         if turns is not None and changes:
-            silenced = {speaker for _, speaker, _ in self._balance} - {sentence.speaker for sentence in sentences}
+            silenced = {speaker for _, speaker, _ in self._net_added} - {sentence.speaker for sentence in sentences}
             turns = updated_turns([turn for turn in turns if turn.speaker not in silenced], sentences, changes)
         speakers = updated_speakers(self._speakers, sentences if turns is None else turns, self.labels)
         return replace(

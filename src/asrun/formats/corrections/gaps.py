@@ -12,6 +12,8 @@ _SHORTEST_SPEECH = 0.5
 
 
 class Gaps:
+    """Finds the room for typed words beside a sentence, by where the recording has speech."""
+
     def __init__(self, transcript: Transcript) -> None:
         self._duration = transcript.duration
         self._wordless = Timeline([*(transcript.unrecognised or ()), *(transcript.untranscribed or ())])

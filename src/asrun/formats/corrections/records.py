@@ -39,7 +39,7 @@ def with_names(record: Correction, names: Mapping[str, str]) -> Correction:
     return replace(record, speaker=speaker, name=name)
 
 
-def with_standing_values(
+def with_current_values(
     records: Sequence[Correction],
     sentences: Mapping[int | None, SpanIndex[Utterance]],
     titled: Mapping[str | None, SpanIndex[Any]],
@@ -47,7 +47,7 @@ def with_standing_values(
     """The records, each with the text or title that now stands, so that none holds deleted words."""
     claimed: set[int] = set()
 
-    def standing(record: Correction) -> Correction:
+    def current(record: Correction) -> Correction:
         if record.kind == "text" and record.text and not record.unapplied:
             own = [s for s in sentences[record.channel].centred_in(record.new_span) if id(s) not in claimed]
             claimed.update(map(id, own))
@@ -57,7 +57,7 @@ def with_standing_values(
             return replace(record, title=item.title or None) if item else record
         return record
 
-    return list(map(standing, reversed(records)))[::-1]
+    return list(map(current, reversed(records)))[::-1]
 
 
 def with_misfit_notes(transcript: Transcript) -> Transcript:

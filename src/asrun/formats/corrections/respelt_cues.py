@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from asrun.core.corrections import Correction
 from asrun.core.transcript import Transcript
-from asrun.formats.corrections.cue_text import followed
+from asrun.formats.corrections.cue_text import updated_text
 from asrun.formats.corrections.sentences import words_by_channel
 from asrun.text.edits import as_said, text_of
 
@@ -21,6 +21,6 @@ def with_cues_respelt(result: Transcript, earlier: Transcript) -> Transcript:
         old, new = (index[record.channel].centred_in(record.span) for index in indexes)
         if text_of(old) == text_of(new) or text_of(as_said(old)) != text_of(as_said(new)):
             return record
-        return replace(record, text=followed(record.text, f" {text_of(old)}", f" {text_of(new)}") or record.text)
+        return replace(record, text=updated_text(record.text, f" {text_of(old)}", f" {text_of(new)}") or record.text)
 
     return replace(result, corrections=tuple(map(respelt, result.corrections)))

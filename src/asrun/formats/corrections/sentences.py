@@ -22,7 +22,7 @@ def main_speaker(spans: Iterable[Turn | Utterance], bounds: Span) -> str | None:
 
 
 def sentences_by_channel(transcript: Transcript) -> dict[int | None, SpanIndex[Utterance]]:
-    """An empty index for any channel that has none."""
+    """The sentences of each channel. Any other channel gives an empty index."""
     sentences: dict[int | None, SpanIndex[Utterance]] = defaultdict(SpanIndex)
     for sentence in transcript.segments or ():
         sentences[sentence.channel].add(sentence)
@@ -30,7 +30,7 @@ def sentences_by_channel(transcript: Transcript) -> dict[int | None, SpanIndex[U
 
 
 def words_by_channel(transcript: Transcript) -> dict[int | None, SpanIndex[Word]]:
-    """An empty index for any channel that has none."""
+    """The words of each channel. Any other channel gives an empty index."""
     words: dict[int | None, SpanIndex[Word]] = defaultdict(SpanIndex)
     for channel, sentences in sentences_by_channel(transcript).items():
         words[channel] = SpanIndex(word for sentence in sentences for word in sentence.words)

@@ -34,7 +34,7 @@ def updated_stories(
     records: Iterable[Correction],
     quoting: Collection[Span],
 ) -> Iterator[Story]:
-    """A title that quotes a corrected sentence follows it. A story with no sentence and no typed title is dropped."""
+    """The stories, with quoted titles and keywords corrected. One with no sentence and no typed title is dropped."""
     typed = {record.span for record in records if record.of == "story" and not record.unapplied}
     for story in stories:
         span = Span(story.start, story.end)

@@ -11,7 +11,7 @@ from pathlib import Path
 from asrun.core.corrections import Export
 from asrun.core.errors import AsrunError, InputError
 from asrun.core.transcript import Transcript
-from asrun.formats.exports.ownership import digest, unsealed
+from asrun.formats.exports.ownership import digest, read_trailer
 from asrun.formats.exports.paths import relative_path
 from asrun.formats.exports.stored_result import have_same_values
 from asrun.formats.options import SUFFIXES, ExportOptions
@@ -19,11 +19,14 @@ from asrun.formats.rendering import render
 from asrun.formats.result import parsed, read_document
 
 Target = tuple[str, str]
-"""A folder, relative to the result's, and a format."""
+"""A place, which is a folder's path from the result's folder, and a format."""
 
 
 class ExportRecord:
-    """The entries by their paths from the result's folder. A copy under another name does not own the original's."""
+    """A result's exports, by their links: their paths from its folder.
+
+    A copy under another name does not own the original's.
+    """
 
     def __init__(self, result: Path, stem: str, exports: Iterable[Export]) -> None:
         self._result, self._stem = result, stem
@@ -63,13 +66,13 @@ class ExportRecord:
         """Take from the pages what was exported after the result was last saved from one."""
         pages = [export.path for export in self.entries.values() if export.format == "html"]
         for path in map(self.path, dict.fromkeys([*pages, f"{self._stem}.html"] if is_read else pages)):
-            for export in filter(self._is_own, unsealed(content_of(path) or b"", path, self._result)[1]):
+            for export in filter(self._is_own, read_trailer(content_of(path) or b"", path, self._result)[1]):
                 known = self.entries.get(export.path)
                 if known != export and self.is_intact(export) and not (known and self.is_intact(known)):
                     self.entries[export.path] = export
 
     def adopt_unrecorded(self, transcript: Transcript) -> None:
-        """A result of 0.2.0 records no exports, but the files beside it must not silently fall behind.
+        """Record the files beside a result of 0.2.0, which lists none, so that they do not silently fall behind.
 
         One that is just what the stored result gives is taken as asrun's own.
         """
@@ -95,11 +98,12 @@ class ExportRecord:
         )
 
     def is_intact(self, export: Export) -> bool:
+        """Whether the file is as asrun wrote it."""
         path = self.path(export.path)
         if (content := content_of(path)) is None:
             return False
         if export.format == "html":
-            return unsealed(content, path, self._result)[0]
+            return read_trailer(content, path, self._result)[0]
         return digest(content, export.format) == export.sha256
 
 

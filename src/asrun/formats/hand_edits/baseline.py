@@ -15,6 +15,8 @@ from asrun.formats.validation import validated
 
 
 class Sentence(NamedTuple):
+    """What a baseline keeps of one segment."""
+
     start: float
     end: float
     channel: int | None
@@ -26,6 +28,8 @@ class Sentence(NamedTuple):
 
 
 class Title(NamedTuple):
+    """What a baseline keeps of one story or piece of music."""
+
     of: str
     start: float
     end: float
@@ -72,6 +76,7 @@ def baseline_of(transcript: Transcript) -> Baseline:
 
 
 def part_checks(transcript: Transcript) -> dict[str, str]:
+    """A checksum for each part of a result whose edits do not become corrections."""
     checks = {name: _times_check(getattr(transcript, name) or ()) for name in ("speech", "music", "stories")}
     turns = transcript.turns or ()
     typed = [(r.id, r.text, r.speaker, r.name, r.title) for r in transcript.corrections if not r.pending]

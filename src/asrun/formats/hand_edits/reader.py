@@ -62,7 +62,9 @@ class _Reader:
         )
 
     def read(self, segments: Sequence[Segment]) -> Transcript:
-        kept, deleted, added = matched(self._baseline.sentences, segments)
+        # A file whose `segments` key was removed is a result without words, and not one with every sentence deleted.
+        written = () if self._transcript.segments is None else self._baseline.sentences
+        kept, deleted, added = matched(written, segments)
         earlier = [self._as_written(was, now.sentence) for was, now in kept]
         gone = [self._as_written(was) for was in deleted]
         quoting = {Span(title.start, title.end) for title in self._baseline.titles if title.is_quotation}

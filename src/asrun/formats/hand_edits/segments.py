@@ -2,13 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from asrun.core.errors import InputError
 from asrun.core.time import Span
 from asrun.core.transcript import Utterance
 from asrun.formats.hand_edits.baseline import Sentence, checksum, sentence_of
+from asrun.text.scripts import UNSPACED
 
 
 @dataclass(frozen=True)
@@ -22,16 +23,33 @@ class Segment(Span):
 
 
 def read_segment(sentence: Utterance, entry: Mapping[str, Any], place: str) -> Segment:
+    """A parsed sentence and its entry in the file, as a segment. Raises if its text and its words were both changed."""
     spoken, check = sentence.text, entry.get("check")
     text = entry.get("text", spoken)
     if not isinstance(text, str):
         raise InputError(f"{place}.text: input should be a valid string; correct it there")
-    if text.strip() == spoken or (sentence.words and checksum(text) == check):
+    if text.strip() == spoken:
         text = spoken
+    elif sentence.words and checksum(text) == check:
+        sentence = _with_spaces_restored(sentence, text)
+        text = sentence.text
     elif sentence.words and checksum(spoken) != check and without_spaces(text) != without_spaces(spoken):
         raise InputError(f"{place}: its text and its words differ; make them agree, or delete the one that is wrong")
     summary = sentence_of(sentence, check if isinstance(check, str) else None)
     return Segment(sentence.start, sentence.end, sentence, summary, text.strip())
+
+
+def _with_spaces_restored(sentence: Utterance, written: str) -> Utterance:
+    """The sentence with a space before each word that was retyped without one, where the `written` text had it."""
+    if len(tokens := written.split()) != len(sentence.words):
+        return sentence
+    words = (
+        replace(word, word=f" {word.word}")
+        if word.word[:1].isalnum() and word.word != token and not UNSPACED.match(word.word)
+        else word
+        for word, token in zip(sentence.words, tokens, strict=True)
+    )
+    return replace(sentence, words=tuple(words))
 
 
 def matched(

@@ -97,7 +97,7 @@ def _if_set(start_of_programme: str) -> str | None:
 
 @contextmanager
 def _reading(path: Path, kind: str) -> Iterator[None]:
-    """ttconv has no errors of its own: a damaged file raises whichever of these it runs into."""
+    """Turn what ttconv raises for a damaged file into an InputError. It has no errors of its own."""
     try:
         yield
     except (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError, struct.error) as error:

@@ -36,7 +36,7 @@ def read_text_document(path: Path, start_timecode: str | None = None) -> list[Bl
 
 
 def _blocks(path: Path, start_timecode: str | None) -> list[Block]:
-    """Each reader loads a library of its own, so only the one that is needed is imported."""
+    """A file's blocks, by the reader for its content. Each loads a library, so only that one is imported."""
     suffix = path.suffix.lower()
     data = read_bytes(path, _MOST_WORD_MEGABYTES if suffix == ".docx" else _MOST_MEGABYTES)
     if data.startswith(b"PK\x03\x04"):

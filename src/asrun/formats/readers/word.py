@@ -59,7 +59,7 @@ def _heading_styles(styles: Any) -> set[str]:
 
 
 def _text(element: Any) -> Iterator[str]:
-    """python-docx's own `text` leaves out tracked insertions and content controls."""
+    """An element's text, with the tracked insertions and content controls that python-docx leaves out."""
     for child in element:
         if child.tag == _TEXT:
             yield child.text or ""

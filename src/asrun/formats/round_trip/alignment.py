@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from asrun.formats.round_trip.history import Mark
+from asrun.formats.round_trip.history import Summary
 from asrun.formats.round_trip.passages import Text
 from asrun.formats.tokens import match_key
 
@@ -34,7 +34,7 @@ class Alignment:
         self.equal = 0
         """How many tokens are the same but for case and punctuation."""
         self._keys = list(map(match_key, old.tokens)), list(map(match_key, new.tokens))
-        anchors = same_passages(list(map(Mark.of, old.passages)), list(map(Mark.of, new.passages)))
+        anchors = same_passages(list(map(Summary.of, old.passages)), list(map(Summary.of, new.passages)))
         for before, after in gaps_between(anchors, len(old.passages), len(new.passages)):
             self._align(
                 range(old.starts[before.start], old.starts[before.stop]),
@@ -50,7 +50,7 @@ class Alignment:
         self.old_of.update(zip(new[::step], old[::step], strict=False))
 
     def _align(self, old: range, new: range) -> None:
-        """Long equal runs are found first, since difflib's more natural matches take quadratic time."""
+        """Pair the tokens of two ranges. Long equal runs come first, since difflib takes quadratic time."""
         blocks = Levenshtein.opcodes(*self._keys_in(old, new)).as_matching_blocks()
         sure = [(old[a + n], new[b + n]) for a, b, size in blocks if size >= _SURE_RUN for n in range(size)]
         pairs = list(sure)
@@ -71,7 +71,7 @@ class Alignment:
         return self.old.passage_at(old).overlap(self.new.passage_at(new))
 
     def _pair_replaced(self, old: range, new: range) -> None:
-        """New tokens replace old ones of the same passage, so a deleted cue does not pass for its neighbour's words."""
+        """Pair new tokens with old ones of the same passage, so a deleted cue does not pass for its neighbour."""
         runs = [list(run) for _, run in groupby(old, self.old.owners.__getitem__)]
         for _, group in groupby(new, self.new.owners.__getitem__):
             typed = list(group)
@@ -101,9 +101,9 @@ class Alignment:
             previous = one, other
 
 
-def same_passages(old: Sequence[Mark], new: Sequence[Mark]) -> list[tuple[int, int]]:
+def same_passages(old: Sequence[Summary], new: Sequence[Summary]) -> list[tuple[int, int]]:
     """The indices of passages with the same words: first of those that also start alike, then of others between."""
-    pairs = _common(*([(mark.check, mark.start // 1000) for mark in marks] for marks in (old, new)))
+    pairs = _common(*([(summary.check, summary.start // 1000) for summary in summaries] for summaries in (old, new)))
     for before, after in list(gaps_between(pairs, len(old), len(new))):
         found = _common([old[n].check for n in before], [new[n].check for n in after])
         pairs += ((before[one], after[other]) for one, other in found)

@@ -11,7 +11,7 @@ from itertools import accumulate, combinations, pairwise
 from asrun.core.corrections import Correction
 from asrun.core.time import Span, Timeline
 from asrun.formats.round_trip.alignment import Alignment, Change, gaps_between, same_passages
-from asrun.formats.round_trip.history import Mark, Version, text_check
+from asrun.formats.round_trip.history import Summary, Version, text_check
 
 _HALF_FRAME = 21
 """Milliseconds. A program that counts frames moves a time by up to this much."""
@@ -23,9 +23,9 @@ class Comparison:
     """An edited file, the version that it may have come from, and the result as it is now."""
 
     def __init__(self, alignment: Alignment, base: Version, since: Sequence[Correction]) -> None:
-        self.alignment, self.since, self._base = alignment, since, base.marks
+        self.alignment, self.since, self._base = alignment, since, base.summaries
         self._file = alignment.new
-        self.marks = list(map(Mark.of, self._file.passages))
+        self.summaries = list(map(Summary.of, self._file.passages))
         self.changes: list[Change] = []
         """Those that were made in the file."""
         self.conflicts: set[int] = set()
@@ -35,14 +35,14 @@ class Comparison:
         self.retimed: set[int] = set()
         """The file's passages that have other times, or are new, split or joined."""
         self.rebroken: set[int] = set()
-        self.origins: dict[int, Mark] = {}
+        self.origins: dict[int, Summary] = {}
         """For each token with a speaker's name before it, the passage that it was exported in."""
         self._corrected = Timeline(span for r in since if r.kind == "text" for span in (r.span, r.new_span))
         self._positions = [change.new.start for change in alignment.changes]
-        anchors = same_passages(self._base, self.marks)
+        anchors = same_passages(self._base, self.summaries)
         for old, new in anchors:
             self._compare_layout(range(old, old + 1), range(new, new + 1), [])
-        for old_run, new_run in gaps_between(anchors, len(self._base), len(self.marks)):
+        for old_run, new_run in gaps_between(anchors, len(self._base), len(self.summaries)):
             self._compare(old_run, new_run, self._changes_in(new_run))
 
     def _changes_in(self, passages: range) -> list[Change]:
@@ -65,7 +65,7 @@ class Comparison:
             self.conflicts.update(new if refused else ())
             self.undeleted += () if new else map(self._span_of, refused)
             for number in () if refused else new:
-                same = [self._base[n] for n in old if _has_times_of(self._base[n], self.marks[number])]
+                same = [self._base[n] for n in old if _has_times_of(self._base[n], self.summaries[number])]
                 self.retimed.update([] if same else [number])
                 self.origins.update(dict.fromkeys(self._file.range_of(number)[:1], same[0]) if same else {})
 
@@ -92,10 +92,10 @@ class Comparison:
     def _parts(self, old: range, new: range, changes: list[Change]) -> Iterator[tuple[range, range, list[Change]]]:
         """The runs cut wherever a passage of each starts at the same time. Nothing if there is no such place."""
         starts = {self._base[number].start: number for number in old[1:]}
-        cuts = [(starts.pop(self.marks[n].start), n) for n in new[1:] if self.marks[n].start in starts]
+        cuts = [(starts.pop(self.summaries[n].start), n) for n in new[1:] if self.summaries[n].start in starts]
         if not cuts or cuts != sorted(cuts):
             return
-        places = [(self._file.starts[n], self.marks[n].start / 1000) for _, n in cuts]
+        places = [(self._file.starts[n], self.summaries[n].start / 1000) for _, n in cuts]
         groups: list[list[Change]] = [[] for _ in range(len(cuts) + 1)]
         for change in changes:  # A deletion at a cut goes to the side on which its words were said.
             time = float("inf") if change.new else self._span_of(change).middle
@@ -109,8 +109,8 @@ class Comparison:
         first, edges = self._file.starts[new.start], self._edges(old)
         places = _places_before(changes, range(first, self._file.starts[new.stop]))
         for number in new:
-            mark, start = self.marks[number], self._file.starts[number]
-            breaks = [places[at - first] for at in accumulate(mark.lines, initial=start)]
+            summary, start = self.summaries[number], self._file.starts[number]
+            breaks = [places[at - first] for at in accumulate(summary.lines, initial=start)]
             for label in self._file.passages[number].speakers:
                 place, following = (
                     places[start + label - first],
@@ -119,7 +119,7 @@ class Comparison:
                 if following.start > place[-1] or breaks[-1].start > breaks[0][-1]:
                     self.origins[start + label] = self._base[old[min(bisect_right(edges, place[-1]), len(old)) - 1]]
             near = range(bisect_left(edges, breaks[0].start), min(bisect_right(edges, breaks[0][-1]), len(old)))
-            same = [n for n in near if edges[n + 1] in breaks[-1] and _has_times_of(self._base[old[n]], mark)]
+            same = [n for n in near if edges[n + 1] in breaks[-1] and _has_times_of(self._base[old[n]], summary)]
             if not same:
                 self.retimed.add(number)
                 continue
@@ -149,5 +149,5 @@ def _places_before(changes: Sequence[Change], tokens: range) -> list[range]:
     return places
 
 
-def _has_times_of(one: Mark, other: Mark) -> bool:
+def _has_times_of(one: Summary, other: Summary) -> bool:
     return max(abs(one.start - other.start), abs(one.start + one.length - other.start - other.length)) <= _HALF_FRAME

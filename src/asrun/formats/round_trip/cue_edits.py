@@ -6,7 +6,7 @@ from asrun.core.spans import extent
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Word
 from asrun.formats.clock import clock, rounded
-from asrun.formats.corrections.cue_text import followed
+from asrun.formats.corrections.cue_text import updated_text
 from asrun.formats.corrections.editor import Editor
 from asrun.formats.corrections.sentences import words_by_channel
 from asrun.formats.round_trip.alignment import Alignment, Change
@@ -16,7 +16,10 @@ from asrun.formats.round_trip.sources import Sources
 
 
 class CueEdits:
-    """`alignment` pairs the file with the subtitles of `transcript`, which already has the file's words."""
+    """Makes the cue records of an edited subtitle file.
+
+    `alignment` pairs the file with the subtitles of `transcript`, which already has the file's words.
+    """
 
     def __init__(self, transcript: Transcript, comparison: Comparison, alignment: Alignment, sources: Sources) -> None:
         self._comparison, self._alignment, self._sources = comparison, alignment, sources
@@ -65,7 +68,7 @@ class CueEdits:
         return tokens
 
     def _beyond_transcript(self, retyped: Collection[int]) -> set[int]:
-        """Those of them that the corrected transcript alone does not give: labels, and cues that a person laid out."""
+        """The retyped passages that the transcript alone does not give: labels, and cues that a person laid out."""
         before, text = self._comparison.alignment, self._alignment.new
         typed = {token for change in self._comparison.changes for token in change.new}
 
@@ -82,7 +85,7 @@ class CueEdits:
         return token in self._alignment.old_of and self._sources.of(self._alignment.old_of[token]) is not None
 
     def _hide_deleted(self) -> None:
-        """A deleted cue's words have left the transcript. One without any, such as a music label, is hidden."""
+        """Hide each deleted cue that has no words to delete from the transcript, such as a music label."""
         text = self._comparison.alignment.old
         shown = {(one.spoken, one.text) for one in self._alignment.old.passages if not self._sources.under(one)}
         for old, new in self._comparison.changes:
@@ -92,6 +95,7 @@ class CueEdits:
                 self._editor.correct("cue", passage.spoken, channel=self._channel, text="")
 
     def _lay_out(self, number: int, notes: list[str], *, is_retyped: bool) -> None:
+        """Record one of the file's cues, or note why it cannot be taken."""
         alignment, passage = self._alignment, self._alignment.new.passages[number]
         paired = [alignment.old_of[token] for token in alignment.new.range_of(number) if token in alignment.old_of]
         now = [alignment.old.passages[n] for n in dict.fromkeys(alignment.old.owners[token] for token in paired)]
@@ -108,10 +112,10 @@ class CueEdits:
         if words and not is_own:  # They have the signs that STL lacks, and any corrections made since.
             said = [token for token in alignment.new.range_of(number) if token in alignment.old_of or not is_retyped]
             shown = "".join(alignment.new.tokens[token] for token in said)
-            text = followed(text, shown, "".join(word.word for word in words)) or text
+            text = updated_text(text, shown, "".join(word.word for word in words)) or text
         else:
             merged = "".join(self._newer.get(n, alignment.new.tokens[n]) for n in alignment.new.range_of(number))
-            text = followed(text, shown, merged) or merged.strip()
+            text = updated_text(text, shown, merged) or merged.strip()
         if is_own and not is_retimed and [one.text for one in now] == [text]:
             return
         times = {"new_start": rounded(passage.start), "new_end": rounded(passage.end)} if is_retimed or is_own else {}

@@ -19,7 +19,7 @@ _TIMECODE_OFFSET = 1800.0
 
 
 def edited_passages(blocks: Sequence[Block], transcript: Transcript, versions: Sequence[Version]) -> list[Passage]:
-    starts = {mark.check: mark.start / 1000 for version in versions for mark in version.marks}
+    starts = {summary.check: summary.start / 1000 for version in versions for summary in version.summaries}
     passages = list(_timed([block for block in blocks if not block.heading], transcript.duration))
     shifts = [one.start - starts[check] for one in passages if (check := text_check(one.tokens)) in starts]
     if shifts and (shift := median(shifts)) >= _TIMECODE_OFFSET:
@@ -32,7 +32,7 @@ def edited_passages(blocks: Sequence[Block], transcript: Transcript, versions: S
 
 
 def _timed(blocks: Sequence[Block], duration: float) -> Iterator[Passage]:
-    """A paragraph lasts until the next one that has a time. One without a time shares that of the last."""
+    """The blocks as passages. A paragraph lasts until the next time, and one without a time shares the last."""
     ends, following = [], duration
     for block in reversed(blocks):
         ends.append(following)
@@ -45,10 +45,12 @@ def _timed(blocks: Sequence[Block], duration: float) -> Iterator[Passage]:
 
 
 class _Labels:
+    """Tells speakers' names from words that are said before a colon."""
+
     def __init__(self, transcript: Transcript, versions: Sequence[Version]) -> None:
         self._sentences = SpanIndex(transcript.segments or ())
         self._names = {speaker_check(name) for name in {one.speaker for one in self._sentences} if name}
-        self._names.update(mark.speaker for version in versions for mark in version.marks)
+        self._names.update(summary.speaker for version in versions for summary in version.summaries)
 
     def read(self, passage: Passage) -> Passage:
         """The passage with the names that open its lines moved out of its text."""

@@ -17,7 +17,7 @@ from asrun.formats.round_trip.passages import Passage, name_key, rendered_headin
 _MOST_VERSIONS = 200
 
 
-class Mark(NamedTuple):
+class Summary(NamedTuple):
     """What is kept of one cue or paragraph."""
 
     start: int
@@ -30,14 +30,16 @@ class Mark(NamedTuple):
     """The count of tokens in each line."""
 
     @classmethod
-    def of(cls, passage: Passage) -> "Mark":
+    def of(cls, passage: Passage) -> "Summary":
         start, speaker = milliseconds(passage.start), speaker_check(passage.speakers.get(0, ""))
         lines = tuple(map(len, passage.lines))
         return cls(start, milliseconds(passage.end) - start, text_check(passage.tokens), speaker, lines)
 
 
 class Version(NamedTuple):
-    marks: tuple[Mark, ...]
+    """What is kept of a file as it was once written or taken back."""
+
+    summaries: tuple[Summary, ...]
     corrections: int
     """How many corrections the result had. Those that follow were made since."""
     titles: tuple[int, ...] = ()
@@ -45,14 +47,14 @@ class Version(NamedTuple):
 
     @classmethod
     def rendered(cls, context: ExportContext, format_name: str) -> "Version":
-        """Of a file that has just been rendered from this context."""
+        """The version of a file that has just been rendered from this context."""
         count, headings = len(context.transcript.corrections), rendered_headings(context, format_name)
         return cls.of(rendered_passages(context, format_name), count, headings)
 
     @classmethod
     def of(cls, passages: Iterable[Passage], corrections: int, titles: Iterable[str] = ()) -> "Version":
         return cls(
-            tuple(Mark.of(passage) for passage in passages if passage.tokens),
+            tuple(Summary.of(passage) for passage in passages if passage.tokens),
             corrections,
             tuple(map(title_check, titles)),
         )
@@ -82,12 +84,12 @@ def versions_in(history: str | None) -> list[Version]:
     """The versions, oldest first. None of a damaged history."""
     try:
         columns, lists = unpacked(history)
-        marks = [
-            Mark(int(start), int(length), int(check), int(speaker), tuple(map(int, lines)))
+        summaries = [
+            Summary(int(start), int(length), int(check), int(speaker), tuple(map(int, lines)))
             for start, length, check, speaker, lines in zip(accumulate(columns[0]), *columns[1:], strict=True)
         ]
         return [
-            Version(tuple(marks[n] for n in accumulate(steps)), int(count), tuple(map(int, titles)))
+            Version(tuple(summaries[n] for n in accumulate(steps)), int(count), tuple(map(int, titles)))
             for steps, count, titles in lists
         ]
     except (LookupError, TypeError, ValueError):
@@ -95,11 +97,14 @@ def versions_in(history: str | None) -> list[Version]:
 
 
 def _encoded(versions: Sequence[Version]) -> str:
-    """Each mark is stored once, so that a version costs little more than its changes."""
-    marks = sorted({mark for version in versions for mark in version.marks})
-    numbers = {mark: number for number, mark in enumerate(marks)}
-    columns = [_steps(mark.start for mark in marks), *([mark[n] for mark in marks] for n in range(1, 5))]
-    lists = [(_steps(numbers[mark] for mark in version.marks), *version[1:]) for version in versions]
+    """The versions as a history. Each summary is stored once, so a version costs little more than its changes."""
+    summaries = sorted({summary for version in versions for summary in version.summaries})
+    numbers = {summary: number for number, summary in enumerate(summaries)}
+    columns = [
+        _steps(summary.start for summary in summaries),
+        *([summary[n] for summary in summaries] for n in range(1, 5)),
+    ]
+    lists = [(_steps(numbers[summary] for summary in version.summaries), *version[1:]) for version in versions]
     return packed([columns, lists])
 
 

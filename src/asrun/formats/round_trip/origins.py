@@ -49,8 +49,8 @@ def origins_of(transcript: Transcript, format_name: str, stem: str, layout: Mapp
     It may have been saved in another format than it was exported in. If the result has no history of its own format,
     it is also compared with what asrun would write now.
     """
-    kin = PARAGRAPH_FORMATS if format_name in PARAGRAPH_FORMATS else SUBTITLE_FORMATS
-    exports = [export for export in transcript.exports if export.format in kin]
+    similar = PARAGRAPH_FORMATS if format_name in PARAGRAPH_FORMATS else SUBTITLE_FORMATS
+    exports = [export for export in transcript.exports if export.format in similar]
     exports.sort(key=lambda export: export.format == format_name)
     origins = [Origin(export, version) for export in exports for version in versions_in(export.history)]
     if any(origin.export.format == format_name for origin in origins):
@@ -61,16 +61,19 @@ def origins_of(transcript: Transcript, format_name: str, stem: str, layout: Mapp
 
 def likeliest(origins: Sequence[Origin], edited: Version) -> list[Origin]:
     """The few origins that have most in common with a file, the likeliest first."""
-    marks = set(edited.marks)
-    checks, starts = {mark.check for mark in marks}, {mark.start // 100 for mark in marks}
+    summaries = set(edited.summaries)
+    checks, starts = {summary.check for summary in summaries}, {summary.start // 100 for summary in summaries}
 
     def likeness(base: Version) -> int:
-        same = sum((mark.check in checks) + (mark.start // 100 in starts) + (mark in marks) for mark in base.marks)
-        return 2 * same - 3 * len(base.marks) + len(set(base.titles).intersection(edited.titles))
+        same = sum(
+            (summary.check in checks) + (summary.start // 100 in starts) + (summary in summaries)
+            for summary in base.summaries
+        )
+        return 2 * same - 3 * len(base.summaries) + len(set(base.titles).intersection(edited.titles))
 
     distinct: dict[object, Origin] = {}
     for origin in reversed(origins):
-        distinct.setdefault((origin.version.marks, origin.version.titles, origin.is_assumed), origin)
+        distinct.setdefault((origin.version.summaries, origin.version.titles, origin.is_assumed), origin)
     return sorted(distinct.values(), key=lambda origin: -likeness(origin.version))[:_MOST_COMPARED]
 
 

@@ -25,14 +25,14 @@ class Source(NamedTuple):
 
 
 class Sources:
-    """`text` is a file as it is rendered from the words of `shown`."""
+    """Finds the source of each token of `text`, which is a file as it is rendered from the words of `shown`."""
 
     def __init__(self, shown: Transcript, text: Text) -> None:
         self._sentences, self._text = sentences_by_channel(shown), text
         self._found: dict[int, dict[int, Source]] = {}
 
     def of(self, token: int) -> Source | None:
-        """None for a token that the transcript lacks: one of a music label, or of a reworded cue."""
+        """A token's source. None if the transcript lacks it, as in a music label or a reworded cue."""
         number = self._text.owners[token]
         if number not in self._found:
             self._found[number] = self._matched(number)

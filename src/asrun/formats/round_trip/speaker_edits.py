@@ -39,8 +39,9 @@ def with_changed_speakers(
     pieces_at: Callable[[int], list[Piece]],
     notes: list[str],
 ) -> Transcript:
-    """A name that was changed wherever it stood is a new name. Any other change gives those words to that person.
+    """The transcript with the speakers that the file gives.
 
+    A name that was changed wherever it stood is a new name. Any other change gives those words to that person.
     The pieces are of the sentences of `shown`, which has the words that the file shows.
     """
     labels = list(_labels(comparison, pieces_at))

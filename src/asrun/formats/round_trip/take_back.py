@@ -66,9 +66,9 @@ def take_edits(transcript: Transcript, path: Path, stem: str, layout: Mapping[st
 
 
 def _format_of(path: Path, *, has_cues: bool) -> str:
-    kin = SUBTITLE_FORMATS if has_cues else PARAGRAPH_FORMATS
-    named = [name for name in kin if path.name.lower().endswith(SUFFIXES[name])]
-    return max(named, key=lambda name: len(SUFFIXES[name]), default=kin[0])
+    similar = SUBTITLE_FORMATS if has_cues else PARAGRAPH_FORMATS
+    named = [name for name in similar if path.name.lower().endswith(SUFFIXES[name])]
+    return max(named, key=lambda name: len(SUFFIXES[name]), default=similar[0])
 
 
 def _best(transcript: Transcript, origins: list[Origin], text: Text, path: Path) -> tuple[Origin, Comparison]:
@@ -78,9 +78,9 @@ def _best(transcript: Transcript, origins: list[Origin], text: Text, path: Path)
     for origin in origins:
         if origin.export.path not in alignments:
             alignments[origin.export.path] = Alignment(origin.rendered(transcript), text)
-        alignment, checks = alignments[origin.export.path], {mark.check for mark in origin.version.marks}
+        alignment, checks = alignments[origin.export.path], {summary.check for summary in origin.version.summaries}
         comparison = Comparison(alignment, origin.version, transcript.corrections[origin.version.corrections :])
-        exported = sum(sum(mark.lines) for mark in comparison.marks if mark.check in checks)
+        exported = sum(sum(summary.lines) for summary in comparison.summaries if summary.check in checks)
         found.append((max(alignment.equal, exported) / max(len(text.tokens), 1), origin, comparison))
     if (share := max((share for share, *_ in found), default=0.0)) < _LEAST_MATCHING:
         raise InputError(
@@ -101,9 +101,11 @@ def _best(transcript: Transcript, origins: list[Origin], text: Text, path: Path)
 
 
 def _cost(origin: Origin, comparison: Comparison) -> float:
+    """How many edits lead from an origin to the file. Conflicts and an assumed origin count extra."""
     text = comparison.alignment.new
     speakers = sum(
-        mark.speaker != comparison.marks[text.owners[token]].speaker for token, mark in comparison.origins.items()
+        summary.speaker != comparison.summaries[text.owners[token]].speaker
+        for token, summary in comparison.origins.items()
     )
     clashes = len(comparison.conflicts) + len(comparison.undeleted)
     layout = len(comparison.retimed | comparison.rebroken) if origin.export.format in SUBTITLE_FORMATS else 0

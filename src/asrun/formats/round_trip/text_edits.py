@@ -26,6 +26,8 @@ def with_changed_words(
 
 
 class _Retyping:
+    """Collects the new tokens of each sentence, and then applies one text correction to each."""
+
     def __init__(self, transcript: Transcript, shown: Transcript, alignment: Alignment) -> None:
         self._editor, self._sources = Editor(transcript), Sources(shown, alignment.old)
         self._alignment, self._duration = alignment, transcript.duration
@@ -72,7 +74,7 @@ class _Retyping:
         return change.new != own
 
     def _is_sound_label(self, text: str) -> bool:
-        """Only subtitles can keep one apart from the transcript. In a document, "[inaudible]" is text."""
+        """Whether a subtitle only describes a sound. In a document, "[inaudible]" is text."""
         return self._has_cues and _SOUND_LABEL.fullmatch(text.strip()) is not None
 
     def _typed(self, change: Change) -> str:

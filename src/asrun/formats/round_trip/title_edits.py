@@ -31,7 +31,7 @@ def with_changed_titles(
     since: Sequence[Correction],
     notes: list[str],
 ) -> Transcript:
-    """`exported` are the checksums of the headings that asrun wrote."""
+    """The transcript with each changed heading as its story's title. `exported` has the checksums of asrun's own."""
     changed = [(title, time) for title, time in headings_in(blocks) if title_check(title) not in exported]
     if not changed:
         return transcript

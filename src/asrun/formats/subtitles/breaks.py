@@ -14,7 +14,7 @@ from asrun.formats.subtitles.styles import Style
 from asrun.formats.words import spread
 
 # Costs, on the scale of sense.break_cost.
-_CUE, _EXTRA_LINE, _UNEVEN_LINES, _HURRIED, _SECOND_OF_PAUSE = 7, 2, 8, 25, 12
+_CUE, _EXTRA_LINE, _UNEVEN_LINES, _TOO_FAST, _SECOND_OF_PAUSE = 7, 2, 8, 25, 12
 _CUE_BREAK_WEIGHT = 1.5
 _SENTENCE_INSIDE, _FRAGMENT_BESIDE_SENTENCE = 4, 12
 _LONGEST_PAUSE, _OVER_LONGEST_PAUSE = 2000, 1000
@@ -201,7 +201,7 @@ class _Passage:
             if cost + layout < winner[0]:
                 shown = self.ends[stop - 1] - start + min(self.pauses[stop], style.linger)
                 needed = max(limits.reading_time(self.right[stop] - left, stop - first), style.shortest)
-                cost += _HURRIED * max(1 - shown / needed, 0) + _UNDER_MINIMUM * (shown < style.shortest)
+                cost += _TOO_FAST * max(1 - shown / needed, 0) + _UNDER_MINIMUM * (shown < style.shortest)
                 winner = min(winner, (cost + layout, line_stops))
         return winner
 

@@ -92,7 +92,7 @@ def cuts_of(transcript: Transcript, rules: FrameRules) -> list[int]:
     return sorted({rules.grid.nearest(milliseconds(shot)) for shot in shots or ()})
 
 
-def hurried_note(cues: Sequence[Cue], style: str) -> Iterator[str]:
+def reading_speed_note(cues: Sequence[Cue], style: str) -> Iterator[str]:
     """A note that lists the cues which could not be given their reading time, if there are any."""
     times = [clock(cue.start / 1000) for cue in cues if cue.missing_time]
     if times:

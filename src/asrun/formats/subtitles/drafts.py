@@ -18,7 +18,7 @@ from asrun.formats.clock import clock, milliseconds
 from asrun.formats.options import ExportOptions
 from asrun.formats.subtitles.breaks import CueLimits, CueText, break_up, rewrap
 from asrun.formats.subtitles.direction import MARKS, Direction, base_direction
-from asrun.formats.subtitles.layout_records import shown_lines, split_by_record, standing_records
+from asrun.formats.subtitles.layout_records import current_records, shown_lines, split_by_record
 from asrun.formats.subtitles.script import east_asian_language, width
 from asrun.formats.subtitles.styles import EAST_ASIAN, Style, style_for
 from asrun.formats.text_file import visible
@@ -67,7 +67,7 @@ class Drafter:
         self._colours = _colours(self._sentences) if self._style.colours else {}
 
     def drafts(self) -> Iterator[Draft]:
-        records = standing_records(self._transcript.corrections)
+        records = current_records(self._transcript.corrections)
         covered: list[list[Utterance]] = [[] for _ in records]
         names: dict[int, str] = {}
         for name, passage in _passages(_with_names(self._sentences, self._colours, self._options.speaker_names)):
@@ -87,7 +87,7 @@ class Drafter:
 
     def _broken_up(self, passage: Utterance, name: str, runs: list[tuple[tuple[Word, ...], bool]]) -> Iterator[Draft]:
         """The cues of those runs of a passage's words that are marked as wanted."""
-        direction, colour, limits = self._setting(passage, passage.text, name)
+        direction, colour, limits = self._presentation(passage, passage.text, name)
         named = [((*_name_label(name, passage.words[0].start, direction), *runs[0][0]), runs[0][1]), *runs[1:]]
         for text in break_up(((self._spelled(words), wanted) for words, wanted in named), limits, self._shots):
             yield Draft(text, passage, direction, colour, limits)
@@ -102,7 +102,7 @@ class Drafter:
         """A record's cue, in the voice and language of most of its words. One with no words is timed by its span."""
         parts = parts or [Utterance(record.start, record.end, ())]
         passage = max(parts, key=lambda part: len(part.words))
-        direction, colour, limits = self._setting(passage, " ".join(lines), name)
+        direction, colour, limits = self._presentation(passage, " ".join(lines), name)
         # Names belong to a file's layout, and a record serves every layout.
         if not visible(" ".join(lines)).casefold().startswith(f"{name}:".casefold()):
             label = "".join(word.word for word in _name_label(name, 0, direction))
@@ -120,7 +120,7 @@ class Drafter:
         text = CueText(start, end, lines, limits.time_to_show(lines), *set_times)
         return Draft(text, passage, direction, colour, limits, record.id)
 
-    def _setting(self, passage: Utterance, text: str, name: str) -> tuple[Direction | None, str, CueLimits]:
+    def _presentation(self, passage: Utterance, text: str, name: str) -> tuple[Direction | None, str, CueLimits]:
         style, colour = self._style, self._colours.get(passage.speaker, "white")
         language = passage.language or self._transcript.language
         east_asian = east_asian_language(text, language)

@@ -13,18 +13,18 @@ from asrun.formats.words import one_line
 _START = attrgetter("start")
 
 
-def standing_records(corrections: Iterable[Correction]) -> list[Correction]:
+def current_records(corrections: Iterable[Correction]) -> list[Correction]:
     """The cue records that no later one overlaps, in order of time."""
-    standing: list[Correction] = []
+    current: list[Correction] = []
     for record in corrections:
         if record.kind == "cue" and not record.unapplied:
-            first = stop = bisect_left(standing, record.start, key=_START)
-            if first and standing[first - 1].end > record.start:
+            first = stop = bisect_left(current, record.start, key=_START)
+            if first and current[first - 1].end > record.start:
                 first -= 1
-            while stop < len(standing) and (standing[stop].start < record.end or standing[stop].start == record.start):
+            while stop < len(current) and (current[stop].start < record.end or current[stop].start == record.start):
                 stop += 1
-            standing[first:stop] = [record]
-    return standing
+            current[first:stop] = [record]
+    return current
 
 
 def split_by_record(passage: Utterance, records: Sequence[Correction]) -> Iterator[tuple[int | None, Utterance]]:

@@ -89,7 +89,7 @@ def _times(cues: Sequence[Cue], loads: Sequence[list[Unit]]) -> list[tuple[int, 
 
 
 def _stream(loads: Sequence[list[Unit]], times: Sequence[tuple[int, int]]) -> Iterator[_Sent]:
-    """Each caption is loaded as late as it can be, around the erasing of the one before."""
+    """Every unit with its frame. A caption is loaded as late as it can be, around the erasing of the last."""
     erased = None
     for load, (start, end) in zip(loads, times, strict=True):
         if erased is not None and erased + len(_ERASE_SHOWN) > start:
@@ -107,7 +107,7 @@ def _stream(loads: Sequence[list[Unit]], times: Sequence[tuple[int, int]]) -> It
 
 
 def _lines(stream: Sequence[_Sent], timecode: Timecode, origin: int) -> Iterator[str]:
-    """Showing and erasing get lines of their own, since some readers go by a line's timecode alone."""
+    """The file's lines. Showing and erasing get their own, since some readers go by a line's timecode alone."""
     for _, run in groupby(stream, lambda sent: sent[1] in (_SHOW, _ERASE_SHOWN) and sent[0] + 1):
         frames, units = zip(*run, strict=True)
         hour, minute, second, frame = timecode.label_of(origin + frames[0])

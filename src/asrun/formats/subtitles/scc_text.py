@@ -25,7 +25,7 @@ CHARACTERS = frozenset(_BASIC | _SPECIAL | _EXTENDED)
 
 
 def control(code: int) -> Unit:
-    """A code is sent twice, in case one is damaged."""
+    """A control code, sent twice in case one is damaged."""
     return (_word(*divmod(code, 256)),) * 2
 
 

@@ -84,7 +84,7 @@ def table_for(language: str | None, text: str) -> Table | None:
 
 
 def header_table() -> Table:
-    """The header has a code page of its own."""
+    """The table of the header, which has a code page of its own."""
     return _table("850", "header", "cp850")
 
 

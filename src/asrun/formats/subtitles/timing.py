@@ -62,7 +62,7 @@ def schedule(slots: Sequence[Slot], rules: FrameRules, duration: int) -> list[tu
 
 
 def _starts(slots: Sequence[Slot], rules: FrameRules, duration: int) -> list[int]:
-    """Each cue starts with its speech, or else as soon as the one before has had its time."""
+    """The start of each cue: with its speech, or else as soon as the one before has had its time."""
     lead, delay = rules.grid.nearest(_LONGEST_LEAD), rules.grid.nearest(_LONGEST_DELAY)
     room = rules.shortest + rules.gap
     wanted = [*(slot.start if slot.set_start is None else slot.set_start for slot in slots), duration + rules.gap]
