@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from asrun.core.errors import OptionError
 from asrun.formats.subtitles.frames import Grid
@@ -37,11 +38,11 @@ class Timecode:
     drop_frame: bool = False
     """Skip the first labels of each minute but every tenth, so that labels keep up with the clock."""
 
-    @property
+    @cached_property
     def nominal(self) -> int:
         return round(self.rate)
 
-    @property
+    @cached_property
     def _dropped(self) -> int:
         return self.nominal // 15 if self.drop_frame else 0
 
