@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -56,15 +57,20 @@ def programme(hours: float, seed: int) -> Transcript:
     )
 
 
-def seconds(folder: Path, *arguments: str, runs: int = 3) -> float:
+def cpu_time_of_commands() -> float:
+    used = os.times()
+    return used.children_user + used.children_system
+
+
+def seconds(folder: Path, *arguments: str, runs: int = 3, clock: Callable[[], float] = time.perf_counter) -> float:
     """The median time of the whole command, start-up included."""
     environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
     times = []
     for _ in range(runs):
-        began = time.perf_counter()
+        began = clock()
         command = [sys.executable, "-m", "asrun", *arguments]
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return statistics.median(times)
 
 
@@ -75,8 +81,10 @@ def long_result(folder: Path) -> None:
 def time_export(folder: Path, hours: int) -> None:
     for formats in ("srt", "json,txt,srt,html", "all"):
         long_result(folder)  # Or the files that it records would be brought up to date too.
-        taken = seconds(folder, "export", "long.json", "-f", formats, "-o", "out", "--overwrite")
-        print(f"export 3 h, -f {formats}: {taken:.2f} s")
+        taken = seconds(
+            folder, "export", "long.json", "-f", formats, "-o", "out", "--overwrite", clock=cpu_time_of_commands
+        )
+        print(f"export 3 h, -f {formats}: {taken:.2f} CPU s")
 
 
 def time_search(folder: Path, hours: int) -> None:
