@@ -9,10 +9,10 @@ from statistics import median
 from asrun.alignment.script import Script
 from asrun.core.corrections import Correction
 from asrun.core.script import CUE_ID_PREFIX
+from asrun.core.spans import extent
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Utterance, Word
 from asrun.formats.clock import rounded
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 
 _NEIGHBOURS = 5

@@ -10,7 +10,7 @@ from typing import Literal
 
 from asrun.core.errors import InputError
 from asrun.formats.readers import Block, read_text_document
-from asrun.formats.retiming import tokens_of
+from asrun.formats.tokens import tokens_of
 from asrun.formats.words import one_line
 from asrun.text.scripts import UNSPACED
 from asrun.text.sentences import ends_sentence, split_text

@@ -10,9 +10,9 @@ from rapidfuzz import fuzz
 from asrun.alignment.matching import LONGEST_SLIP, matched_words
 from asrun.alignment.script import Script, split_words
 from asrun.alignment.spelling import LETTERS_IN_A_NUMERAL, Spelling, count_digits, key_of, spelling_of
+from asrun.core.spans import extent
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 from asrun.formats.words import spread
 from asrun.text.sentences import ends_sentence

@@ -1,5 +1,6 @@
 """`asrun export`."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -39,6 +40,7 @@ def export(
 
     if output_dir == STANDARD_OUTPUT and any(map(os.path.isdir, results)):
         raise OptionError("-o - prints one result, not a folder of them; name the result, or give -o a folder")
+    gc.set_threshold(50_000)  # A long result is many small objects, which the collector would scan again and again.
     respelt = _respelling(replace)
     owners: dict[tuple[Path, str], Path] = {}
     failed = False

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from asrun.core.errors import OptionError
+from asrun.core.errors import InputError, OptionError
 from asrun.formats.subtitles.styles import STYLES
 from asrun.formats.timecode import parse_label, parse_rate
+from asrun.formats.validation import validated
 
 SUFFIXES = {
     "json": ".json",
@@ -53,10 +54,9 @@ STL_FIELDS = {
 }
 """The fields of an EBU STL header that a user may set, and their widths."""
 
-LAYOUT = (
-    *("style", "max_line_width", "max_line_count", "speaker_names", "fps", "start_timecode", "stl_header"),
-    "verbatim",
-)
+CUE_LAYOUT = ("style", "max_line_width", "max_line_count", "speaker_names", "fps")
+"""The options that shape the cues of given words."""
+LAYOUT = (*CUE_LAYOUT, "start_timecode", "stl_header", "verbatim")
 """The options that shape a file, and are recorded with it."""
 VERBATIM_FORMATS = (*SUBTITLE_FORMATS, "txt", "md", "docx", "tsv", "ctm", "textgrid", "audacity", "podcast")
 """The formats that can hold the words as they were said."""
@@ -65,7 +65,7 @@ VERBATIM_FORMATS = (*SUBTITLE_FORMATS, "txt", "md", "docx", "tsv", "ctm", "textg
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
     formats: tuple[str, ...] = ()
-    """Keys of SUFFIXES. None chosen means DEFAULT_FORMATS."""
+    """Keys of SUFFIXES. Empty means DEFAULT_FORMATS."""
     overwrite: bool = False
     name_speakers: bool = False
     """Call unnamed speakers as the programme does, in the result too."""
@@ -116,6 +116,27 @@ class ExportOptions:
     def with_result(self, *, default: tuple[str, ...] = DEFAULT_FORMATS) -> "ExportOptions":
         """These options with the JSON among the formats, and with `default` if none were chosen."""
         return replace(self, formats=("json", *(self.formats or default)))
+
+
+def validated_options(values: Mapping[str, Any]) -> ExportOptions:
+    """The options for values whose types have not been checked."""
+    from pydantic import ValidationError
+
+    try:
+        return validated(ExportOptions, values) if values else ExportOptions()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        if fault["type"] == "value_error":  # Raised by `__post_init__`.
+            raise fault["ctx"]["error"] from None
+        raise OptionError(f"{fault['loc'][0]} cannot be {fault['input']!r}; {fault['msg'].lower()}") from error
+
+
+def recorded_options(layout: Mapping[str, Any], result: object = "the result") -> ExportOptions:
+    """The options of a layout in a result's `exports`. A key that this version does not know is ignored."""
+    try:
+        return validated_options({name: value for name, value in layout.items() if name in LAYOUT})
+    except OptionError as error:
+        raise InputError(f"{result} has a wrong layout under exports: {error}; correct it there") from error
 
 
 def _check_choice(kind: str, name: str, choices: Mapping[str, object]) -> None:

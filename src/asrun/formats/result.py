@@ -4,23 +4,20 @@ import json
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from asrun.core.corrections import Correction
 from asrun.core.errors import InputError
 from asrun.core.time import Span
 from asrun.core.transcript import Music, Transcript, Utterance, Word
 from asrun.formats.clock import rounded, time_of_day
-from asrun.formats.corrections.baseline import baseline_of, checksum, decoded, encoded
-from asrun.formats.corrections.hand_edits import with_hand_edits
+from asrun.formats.hand_edits.baseline import baseline_of, checksum, decoded, encoded
+from asrun.formats.hand_edits.reader import with_hand_edits
 from asrun.formats.text_file import read_text
 from asrun.formats.unknown_keys import find_unknown_keys, restore_unknown_keys
+from asrun.formats.validation import validated
 from asrun.text.verbatim import without_overruled
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 FORMAT_VERSION = 1
 LONGEST_SECONDS = 1000 * 3600
@@ -60,6 +57,10 @@ def to_json(transcript: Transcript) -> str:
 
 
 def _plain(value: Any) -> Any:
+    """A field's value as JSON holds it: with times rounded, and without the keys that are None."""
+    if type(value) is Word and value.said is None:  # Nearly all of a result, so worth a shorter way.
+        start, end, probability = rounded(value.start), rounded(value.end), rounded(value.probability)
+        return {"start": start, "end": end, "word": value.word, "probability": probability}
     if isinstance(value, float):
         return rounded(value)
     if value is None or isinstance(value, (str, int, dict)):
@@ -74,7 +75,7 @@ def _plain(value: Any) -> Any:
 
 
 def _laid_out(value: Any, newline: str) -> str:
-    """Indented, but with each word or span on one line, for people who edit it."""
+    """A value as JSON: indented, but with each word or span on one line, for people who edit it."""
     inner = newline + "  "
     if value and isinstance(value, list):
         return f"[{inner}{f',{inner}'.join(_laid_out(item, inner) for item in value)}{newline}]"
@@ -86,13 +87,6 @@ def _laid_out(value: Any, newline: str) -> str:
         entries = (f"{_encode(key)}: {_laid_out(item, inner)}" for key, item in value.items())
         return f"{{{inner}{f',{inner}'.join(entries)}{newline}}}"
     return _encode(value)
-
-
-@cache
-def adapter() -> "TypeAdapter[Transcript]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Transcript)
 
 
 def read_result(path: Path | str) -> Transcript:
@@ -119,7 +113,7 @@ def parsed(document: dict[str, Any], path: Path) -> Transcript:
         if entry.get("title", "") is None:
             entry["title"] = ""
     try:
-        transcript = adapter().validate_python({key: document[key] for key in document.keys() - NOT_STORED})
+        transcript = validated(Transcript, {key: document[key] for key in document.keys() - NOT_STORED})
     except ValidationError as error:
         fault = error.errors()[0]
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
@@ -161,11 +155,13 @@ def _check_times(transcript: Transcript, path: Path) -> None:
 
 
 def _impossible_times(transcript: Transcript) -> Iterator[str]:
+    """The place in the file of each span that runs backwards or lies out of range."""
+
     def faults(items: tuple[Any, ...], name: str) -> Iterator[str]:
         for number, item in enumerate(items):
-            spans = _spans_of(item) if isinstance(item, Correction) else (item,)
-            if any(isinstance(span, Span) and not 0 <= span.start <= span.end <= LONGEST_SECONDS for span in spans):
-                yield f"{name}[{number}]"
+            for span in _spans_of(item) if isinstance(item, Correction) else (item,):
+                if isinstance(span, Span) and not 0 <= span.start <= span.end <= LONGEST_SECONDS:
+                    yield f"{name}[{number}]"
             if isinstance(item, Utterance):
                 yield from faults(item.words, f"{name}[{number}].words")
             elif isinstance(item, Word) and item.said:

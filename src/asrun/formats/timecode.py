@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from asrun.core.errors import OptionError
 from asrun.formats.subtitles.frames import Grid
@@ -14,8 +15,8 @@ Label = tuple[int, int, int, int]
 
 def parse_rate(text: str) -> Fraction:
     """Frames a second from "25", "29.97" or "30000/1001", with or without "df" or "ndf" after it."""
-    try:
-        rate = Fraction(re.sub("n?df$", "", text.lower()))
+    try:  # Fraction would work out every digit of 1e999999999.
+        rate = Fraction(0 if "e" in text.lower() else re.sub("n?df$", "", text.lower()))
     except (ValueError, ZeroDivisionError):
         rate = Fraction(0)
     if not 1 <= rate <= 1000:
@@ -37,11 +38,11 @@ class Timecode:
     drop_frame: bool = False
     """Skip the first labels of each minute but every tenth, so that labels keep up with the clock."""
 
-    @property
+    @cached_property
     def nominal(self) -> int:
         return round(self.rate)
 
-    @property
+    @cached_property
     def _dropped(self) -> int:
         return self.nominal // 15 if self.drop_frame else 0
 
@@ -55,7 +56,7 @@ class Timecode:
         return (60 * minutes + second) * self.nominal + frame - self._dropped * (minutes - minutes // 10)
 
     def label_of(self, frame: int) -> Label:
-        """Labels start again at midnight."""
+        """The label of a frame. Labels start again at midnight."""
         short_minute = 60 * self.nominal - self._dropped
         tens, rest = divmod(frame, 10 * short_minute + self._dropped)
         frame += self._dropped * (9 * tens + max(rest - self._dropped, 0) // short_minute)

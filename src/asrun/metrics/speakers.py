@@ -1,7 +1,6 @@
 """The diarization error rate, as NIST and pyannote.metrics define it, and missed and false speaker changes."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from asrun.core.spans import timelines_by
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn
 from asrun.dsp.moments import inside
@@ -65,10 +65,7 @@ def score_diarization(
 
 def _activity(turns: Sequence[Turn], edges: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Whether each speaker is active in each interval between `edges`, shaped (speakers, intervals)."""
-    by_speaker = defaultdict(list)
-    for turn in turns:
-        by_speaker[turn.speaker].append(turn)
-    rows = [inside(edges[:-1], Timeline(own).spans) for own in by_speaker.values()]
+    rows = [inside(edges[:-1], talk.spans) for talk in timelines_by((turn.speaker, turn) for turn in turns).values()]
     return np.array(rows, dtype=bool).reshape(len(rows), len(edges[1:]))
 
 

@@ -15,7 +15,7 @@ from asrun.core.transcript import Transcript, Utterance
 from asrun.formats.clock import clock
 from asrun.formats.context import ExportContext
 from asrun.formats.corrections.sentences import with_words
-from asrun.formats.options import SUFFIXES, ExportOptions
+from asrun.formats.options import SUFFIXES, ExportOptions, recorded_options
 from asrun.formats.rendering import contexts_for, render_context
 
 _SHORTEST = 0.1
@@ -61,7 +61,7 @@ def write_clip(
 def recorded_layout(result: Transcript, format_name: str, default: ExportOptions | None = None) -> ExportOptions:
     """The options with which a format was last exported, or else the `default`."""
     layout = next((export.layout for export in result.exports if export.format == format_name), None)
-    return default or ExportOptions() if layout is None else ExportOptions(**ExportOptions().layout(layout))
+    return default or ExportOptions() if layout is None else recorded_options(layout)
 
 
 def excerpt_of(result: Transcript, span: Span) -> Transcript:

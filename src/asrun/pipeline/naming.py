@@ -8,6 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from asrun.core.audio import Audio, Floats
+from asrun.core.spans import timelines_by
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Turn
 from asrun.pipeline.assemble import speakers_of
@@ -151,10 +152,7 @@ def _possible(similarities: Floats, least: float) -> set[int]:
 
 
 def _talk(turns: Sequence[Turn]) -> dict[str, Timeline]:
-    spans = defaultdict(list)
-    for turn in turns:
-        spans[turn.speaker].append(turn)
-    return {speaker: Timeline(own) for speaker, own in spans.items()}
+    return timelines_by((turn.speaker, turn) for turn in turns)
 
 
 def _by_channel(result: Transcript, speakers: Collection[str]) -> dict[int | None, list[str]]:

@@ -9,6 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from asrun.core.audio import Floats
+from asrun.core.spans import timelines_by
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
 from asrun.dsp.moments import inside
@@ -92,10 +93,7 @@ def exclusive(turns: Sequence[Turn], words: Sequence[Word]) -> list[Turn]:
 
 
 def by_speaker(stretches: Iterable[tuple[Span, int]]) -> Mapping[int, Timeline]:
-    spans: dict[int, list[Span]] = {}
-    for span, speaker in stretches:
-        spans.setdefault(speaker, []).append(span)
-    return {speaker: Timeline(own, bridging=1e-6) for speaker, own in spans.items()}
+    return timelines_by(((speaker, span) for span, speaker in stretches), bridging=1e-6)
 
 
 def _distance(span: Span, others: Timeline) -> float:

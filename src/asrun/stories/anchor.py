@@ -1,13 +1,14 @@
 """Finding the anchor: the speaker who opens, hands over, asks and keeps returning between the others."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf, log1p
 from operator import attrgetter
 
+from asrun.core.spans import spans_by
 from asrun.core.time import Span, Timed, seconds_by
 from asrun.core.transcript import Turn, Utterance
 from asrun.stories.presenting import SpeechActs, speech_acts
@@ -80,9 +81,7 @@ def _reaching(spans: Sequence[Timed], bounds: Span) -> Sequence[Timed]:
 
 
 def _presenters(turns: Sequence[Turn], acts: SpeechActs) -> tuple[str, ...]:
-    by_speaker: dict[str, list[Turn]] = defaultdict(list)
-    for turn in turns:
-        by_speaker[turn.speaker].append(turn)
+    by_speaker = spans_by((turn.speaker, turn) for turn in turns)
     if len(by_speaker) == 1:
         return tuple(by_speaker)
     returns = Counter(after.speaker for before, after in pairwise(turns) if before.speaker != after.speaker)

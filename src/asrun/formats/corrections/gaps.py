@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from asrun.core.spans import extent
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Transcript, Utterance
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 
 LONGEST_GAP = 30.0
@@ -12,6 +12,8 @@ _SHORTEST_SPEECH = 0.5
 
 
 class Gaps:
+    """Finds the room for typed words beside a sentence, by where the recording has speech."""
+
     def __init__(self, transcript: Transcript) -> None:
         self._duration = transcript.duration
         self._wordless = Timeline([*(transcript.unrecognised or ()), *(transcript.untranscribed or ())])

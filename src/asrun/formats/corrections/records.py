@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from asrun.core.corrections import Correction
+from asrun.core.spans import extent
 from asrun.core.transcript import Transcript, Utterance
 from asrun.formats.clock import clock
-from asrun.formats.retiming import extent
 from asrun.formats.span_index import SpanIndex
 
 NO_SENTENCES = "the result has no sentences"
 REPLACED = "a later correction took its place"
 OUTDATED = "its words were corrected afterwards"
+LEAST_MOVE = 0.4
+"""Seconds. A sentence whose two edges shift by more than this was moved, and not just retyped."""
 _NOTE = "A correction no longer fits"
 _MOST_NOTES = 10
 
@@ -37,7 +39,7 @@ def with_names(record: Correction, names: Mapping[str, str]) -> Correction:
     return replace(record, speaker=speaker, name=name)
 
 
-def with_standing_values(
+def with_current_values(
     records: Sequence[Correction],
     sentences: Mapping[int | None, SpanIndex[Utterance]],
     titled: Mapping[str | None, SpanIndex[Any]],
@@ -45,7 +47,7 @@ def with_standing_values(
     """The records, each with the text or title that now stands, so that none holds deleted words."""
     claimed: set[int] = set()
 
-    def standing(record: Correction) -> Correction:
+    def current(record: Correction) -> Correction:
         if record.kind == "text" and record.text and not record.unapplied:
             own = [s for s in sentences[record.channel].centred_in(record.new_span) if id(s) not in claimed]
             claimed.update(map(id, own))
@@ -55,7 +57,7 @@ def with_standing_values(
             return replace(record, title=item.title or None) if item else record
         return record
 
-    return list(map(standing, reversed(records)))[::-1]
+    return list(map(current, reversed(records)))[::-1]
 
 
 def with_misfit_notes(transcript: Transcript) -> Transcript:

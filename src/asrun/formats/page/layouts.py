@@ -6,10 +6,8 @@ from typing import Any
 
 from asrun.core.errors import AsrunError
 from asrun.formats.context import ExportContext
-from asrun.formats.options import SUBTITLE_FORMATS, ExportOptions
+from asrun.formats.options import CUE_LAYOUT, SUBTITLE_FORMATS, recorded_options
 from asrun.formats.subtitles.review import review
-
-_SHAPING_CUES = ("style", "max_line_width", "max_line_count", "speaker_names", "fps")
 
 
 def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
@@ -27,8 +25,8 @@ def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
             formats.setdefault(repr(shape), (shape, []))[1].append(export.format.upper())
     layouts = []
     for shape, names in formats.values() or [(own, [])]:
-        with suppress(AsrunError, TypeError):  # A layout that was spoilt by hand is reported with its own file.
-            options = ExportOptions(**shape)
+        with suppress(AsrunError):  # A layout that was spoilt by hand is reported with its own file.
+            options = recorded_options(shape)
             parts = contexts_for(replace(context, options=options, notes=[]), "srt")
             label = f"{options.style}: {', '.join(dict.fromkeys(names))}" if names else options.style
             layouts.append({"label": label, "programmes": list(map(_programme, parts))})
@@ -36,7 +34,7 @@ def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
 
 
 def _shape(layout: dict[str, Any]) -> dict[str, Any]:
-    return {name: layout[name] for name in _SHAPING_CUES if name in layout}
+    return {name: layout[name] for name in CUE_LAYOUT if name in layout}
 
 
 def _programme(context: ExportContext) -> dict[str, Any]:

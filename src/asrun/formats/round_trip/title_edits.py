@@ -31,7 +31,7 @@ def with_changed_titles(
     since: Sequence[Correction],
     notes: list[str],
 ) -> Transcript:
-    """`exported` are the checksums of the headings that asrun wrote."""
+    """The transcript with each changed heading as its story's title. `exported` has the checksums of asrun's own."""
     changed = [(title, time) for title, time in headings_in(blocks) if title_check(title) not in exported]
     if not changed:
         return transcript
@@ -44,7 +44,7 @@ def with_changed_titles(
         if story and story.title == title:
             continue
         if story and not typed.best_match(story):
-            editor.apply(editor.new_record("title", story, of="story", title=title))
+            editor.correct("title", story, of="story", title=title)
         else:
             reason = "that story was titled since the export" if story else "no story starts there"
             notes.append(f"The heading {title!r} at {clock(time)} is not taken, as {reason}")
