@@ -3,15 +3,20 @@
 import shutil
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from asrun.core.corrections import Correction
 from asrun.formats.edits import corrected
 from asrun.formats.options import SUFFIXES, ExportOptions
-from asrun.formats.result import read_result
+from asrun.formats.result import read_result, to_json
 from asrun.formats.writing import refresh_exports, write_formats
 from asrun.server.downloads import MENU
+from asrun.workspace.document import Author, EditConflictError
+from asrun.workspace.documents import Documents
+from asrun.workspace.folder import Folder, id_of
+from asrun.workspace.workspace import Workspace
 from tests.batch.archives import until
 from tests.workspace.calling import NEWS, retyped
 
@@ -101,6 +106,62 @@ def test_a_change_by_another_program_is_kept_beside_the_edits(root, start, monke
         anna.edit(retyped("Elsewhere.", start=20.5, end=23.7), seen=seen).raise_for_status()
     texts = [sentence.text for sentence in read_result(root / "Radio" / "news.json").segments]
     assert [texts[0], *texts[2:]] == ["Not yet written.", "Elsewhere.", "From a terminal."]
+
+
+@pytest.fixture
+def document(root):
+    """The bulletin with an edit that is in its files. Nothing writes them in the background."""
+    with Workspace(root, ExportOptions()) as workspace:
+        workspace.catalogue.scan()
+        document = workspace.documents[id_of("Radio/news.json")]
+        document.edit([Correction(**retyped("A mistake.", id="mistake"))], 1, Author("Anna"))
+        document.write()
+        yield document
+
+
+TAKING_BACK = pytest.mark.parametrize(
+    "take_back",
+    [lambda document: document.undo("mistake", Author("Anna")), lambda document: document.restore(1, 2, Author())],
+    ids=["undo", "restore"],
+)
+
+
+def first_and_last(path):
+    return [sentence.text for sentence in read_result(path).segments[::3]]
+
+
+@TAKING_BACK
+def test_an_undo_or_a_restore_survives_a_change_that_follows_at_once(document, take_back):
+    version = take_back(document)
+    document.edit([Correction(**retyped("Not yet written.", start=20.5, end=23.7))], version, Author())
+    correct_on_disk(document.path, retyped("From a terminal.", **LAST))
+    document.write()
+    assert first_and_last(document.path) == ["Good evening.", "From a terminal."]
+    subtitles = text_of(document.path.with_suffix(".srt"))
+    assert "Not yet written." in subtitles
+    assert "mistake" not in subtitles
+
+
+@TAKING_BACK
+def test_an_undo_or_a_restore_that_meets_a_change_is_refused(document, take_back, monkeypatch):
+    def interrupted(result):
+        correct_on_disk(document.path, retyped("From a terminal.", **LAST))
+        return to_json(result)
+
+    monkeypatch.setattr("asrun.workspace.document.to_json", interrupted)
+    with pytest.raises(EditConflictError, match="another program"):
+        take_back(document)
+    assert first_and_last(document.path) == ["A mistake.", "From a terminal."]
+    assert [entry.kind for entry in document.history.entries] == ["opened", "edit"]
+
+
+@TAKING_BACK
+def test_the_exports_follow_an_undo_or_a_restore_after_a_kill(root, document, take_back):
+    take_back(document)
+    documents = Documents(Folder(root), Mock())
+    documents.recover()
+    documents.write_due()
+    assert "Good evening." in text_of(document.path.with_suffix(".srt"))
 
 
 def test_an_export_by_another_program_keeps_undo_and_is_kept_up_to_date(root, start):

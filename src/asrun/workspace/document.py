@@ -1,4 +1,8 @@
-"""One result while people edit it. An edit is saved in the history at once, and in the result's files soon after."""
+"""One result while people edit it.
+
+An edit is saved in the history at once, and in the files soon after: if another program rewrites the result meanwhile,
+the edit is applied again. An undo or a restore cannot be applied again, so it goes into the result before it counts.
+"""
 
 import json
 import threading
@@ -23,7 +27,7 @@ from asrun.workspace.folder import ConflictError, Folder, NotFoundError
 from asrun.workspace.history import Entry, History, packed, standing
 
 WRITTEN = "written.json"
-"""Beside the log: the result's path, and the version and stamp that its file last had."""
+"""Beside the log: the result's path, the version and stamp that its file last had, and whether the exports lag."""
 _EXPORTS = TypeAdapter(tuple[Export, ...])
 
 
@@ -47,13 +51,15 @@ class Document:
         self.notes: list[str] = []
         """Why the files, or some of them, could not be brought up to date."""
         self._logging = threading.Lock()
-        """Held briefly, so that saving an edit never waits for the files of a long recording."""
+        """Guards the log. Saving an edit takes only this, and so never waits for the exports of a long recording."""
         self._working = threading.RLock()
+        """Guards the files. Whoever needs both locks takes this one first."""
         self._is_writing = False
-        self._written, self._stamp = 0, ""
+        self._written, self._stamp, self._has_stale_exports = 0, "", False
         with suppress(OSError, ValueError, KeyError):
             state = json.loads((history / WRITTEN).read_bytes())
             self._written, self._stamp = min(state["version"], self.history.version), state["stamp"]
+            self._has_stale_exports = state["has_stale_exports"]
         self._base: tuple[int, Transcript] | None = None
         self._latest: tuple[int, Transcript] | None = None
         self._recorded: tuple[str, tuple[Export, ...]] = "", ()
@@ -81,16 +87,18 @@ class Document:
     def undo(self, edit_id: str, author: Author) -> int:
         """Take an edit back, unless someone has built on it."""
         self._check_writable()
-        self.notice_changes()
-        with self._logging:
-            base, edits = self.history.base_and_edits(self.history.version)
-            edit = next((edit for edit in edits if edit.edit_id == edit_id), None)
-            if edit:
-                self._check_untouched(edit.records, edit.number, author)
-                self.history.append(Entry(kind="undo", records=edit.records, who=author.who, client=author.client))
-            elif any(edit.edit_id == edit_id for edit in standing(self.history.entries)):
-                raise EditConflictError(self.history.entries[base - 1])
-            return self.history.version
+        with self._working:
+            self.notice_changes()
+            with self._logging:
+                base, edits = self.history.base_and_edits(self.history.version)
+                if edit := next((edit for edit in edits if edit.edit_id == edit_id), None):
+                    self._check_untouched(edit.records, edit.number, author)
+                    self._replace_result(self._with_edits(base, [other for other in edits if other is not edit]))
+                    self.history.append(Entry(kind="undo", records=edit.records, who=author.who, client=author.client))
+                    self._note_written(self.history.version)
+                elif any(edit.edit_id == edit_id for edit in standing(self.history.entries)):
+                    raise EditConflictError(self.history.entries[base - 1])
+                return self.history.version
 
     def restore(self, number: int, seen: int, author: Author) -> int:
         """Make an earlier version the latest. Those between stay in the history."""
@@ -105,7 +113,9 @@ class Document:
             with self._logging:
                 if not seen == version == self.history.version:
                     raise EditConflictError(self.history.entries[-1])
+                self._replace_result(earlier)
                 self._append_copy(entry, earlier, copy)
+                self._note_written(self.history.version)
                 return self.history.version
 
     def can_restore(self, number: int) -> bool:
@@ -117,21 +127,16 @@ class Document:
     def write(self) -> None:
         """Bring the result and its exports up to date. Those outside the workspace are left alone."""
         with self._working:
-            while True:
-                version, result = self.current()
-                if self._written == version:
-                    return
-                self._check_writable()
-                content = to_json(result).encode(errors="replace")
-                if not self._has_changed():
-                    break
+            version, result = self.current()
+            if self._written == version and not self._has_stale_exports:
+                return
+            self._check_writable()
             self._is_writing = True
             try:
-                # First the result alone: the writer of exports would keep a copy of it after every undo.
-                with atomically(self.path) as scratch:
-                    scratch.write_bytes(content)
-                self._note_written(self._written)
+                self._replace_result(result)
+                self._note_written(version)
                 report = refresh_exports(result, self.path, within=self._folder.root)
+                self._has_stale_exports = False
                 self._note_written(version)
             finally:
                 self._is_writing = False
@@ -160,8 +165,10 @@ class Document:
                 if unedited:  # A live result changes all day, and a copy each time would fill the disk.
                     unedited.unlink(missing_ok=True)
                 written = self.history.version
+                applied = {record.id for record in found.corrections}
                 for edit in unwritten:
-                    self.history.append(edit)
+                    if edit.edit_id not in applied:
+                        self.history.append(edit)
                 self._note_written(written, stamp)
 
     def unedited(self) -> Transcript:
@@ -175,8 +182,8 @@ class Document:
             self._recorded = stamp, _EXPORTS.validate_python(read_document(self.path).get("exports", ()))
         return self._recorded[1]
 
-    def held(self) -> AbstractContextManager[bool]:
-        """Keeps the files from being written while the block lasts."""
+    def locked(self) -> AbstractContextManager[bool]:
+        """A context in which nothing writes the files."""
         return self._working
 
     def release(self) -> None:
@@ -184,11 +191,22 @@ class Document:
         self._base = self._latest = None
 
     def _at(self, version: int) -> Transcript:
-        number, edits = self.history.base_and_edits(version)
+        return self._with_edits(*self.history.base_and_edits(version))
+
+    def _with_edits(self, number: int, edits: Sequence[Entry]) -> Transcript:
         base = self._base
         if not base or base[0] != number:
             base = self._base = number, self.history.read_copy(number)
         return corrected(base[1], [record for edit in edits for record in edit.records]) if edits else base[1]
+
+    def _replace_result(self, result: Transcript) -> None:
+        """Write the result alone, since the writer of exports would keep a copy of one that loses a correction."""
+        content = to_json(replace(result, exports=self.exports())).encode(errors="replace")
+        with atomically(self.path) as scratch:
+            scratch.write_bytes(content)
+            if self._has_changed():
+                raise EditConflictError(Entry(kind="outside"))
+        self._has_stale_exports = True
 
     def _append_copy(self, entry: Entry, result: Transcript, copy: bytes) -> None:
         self.history.keep_copy(self.history.version + 1, copy)
@@ -217,5 +235,6 @@ class Document:
     def _note_written(self, version: int, stamp: str | None = None) -> None:
         self._written, self._stamp = version, stamp or self._stamp_now()
         state = {"link": self._folder.link_to(self.path), "version": version, "stamp": self._stamp}
+        state["has_stale_exports"] = self._has_stale_exports
         with atomically(self.history.folder / WRITTEN, private=True) as scratch:
             scratch.write_text(json.dumps(state), encoding="ascii")

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from asrun.core.errors import AsrunError
 from asrun.workspace.catalogue import Catalogue
-from asrun.workspace.document import WRITTEN, Document
+from asrun.workspace.database import Row
+from asrun.workspace.document import WRITTEN, Document, EditConflictError
 from asrun.workspace.folder import Folder, NotFoundError, id_of
 from asrun.workspace.history import History
 
@@ -60,6 +61,8 @@ class Documents:
                 document.write()
                 self._catalogue.note(document.path)
                 self._took[document.path] = time.monotonic() - began
+            except EditConflictError:  # Another program has just written it, and the edits go on top of that.
+                self.write_soon(document, 0)
             except NotFoundError:  # It may come back, as when a share was disconnected.
                 self.write_soon(document, _RETRY_SECONDS)
             except Exception as error:
@@ -74,10 +77,12 @@ class Documents:
                 self._due.pop(document, None)
 
     def recover(self) -> None:
-        """Queue the edits that a killed server had not written."""
-        for path, version, history in self._histories():
-            with suppress(OSError):
-                if self._is_present(path) and version < History(history).version:
+        """Queue the files that a killed server had not brought up to date."""
+        for path, state, history in self._histories():
+            with suppress(OSError, KeyError):
+                if self._is_present(path) and (
+                    state["version"] < History(history).version or state["has_stale_exports"]
+                ):
                     self.write_soon(self._document(path), 0)
 
     def erase_orphans(self) -> None:
@@ -94,12 +99,12 @@ class Documents:
                     self.close(path)
                     shutil.rmtree(history)
 
-    def _histories(self) -> Iterator[tuple[Path, int, Path]]:
-        """For each history: its result, the version that was last written there, and its folder."""
+    def _histories(self) -> Iterator[tuple[Path, Row, Path]]:
+        """For each history: its result, the content of its `WRITTEN` file, and its folder."""
         for file in list((self._folder.state / "history").glob(f"*/{WRITTEN}")):
             with suppress(OSError, ValueError, KeyError):
                 state = json.loads(file.read_bytes())
-                yield self._folder.root / state["link"], state["version"], file.parent
+                yield self._folder.root / state["link"], state, file.parent
 
     def _is_present(self, path: Path) -> bool:
         return path.is_file() and self._folder.holds(path)

@@ -134,7 +134,7 @@ class Workspace:
     def delete(self, result_id: str, who: str) -> str:
         """Put a result in the bin with its exports and history, and with its recording if that is its alone."""
         document = self.documents[result_id]
-        with self._moving, document.held():
+        with self._moving, document.locked():
             result, path = document.unedited(), document.path
             record = ExportRecord(path, path.stem, document.exports())
             files = list(map(record.path, record.entries))
