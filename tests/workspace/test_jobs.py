@@ -11,6 +11,7 @@ from asrun.formats.writing import write_formats
 from asrun.pipeline.jobs import Job
 from asrun.workspace.folder import Folder
 from asrun.workspace.jobs import Jobs
+from asrun.workspace.uploads import Uploads, stem_of
 from tests.batch.archives import until
 from tests.formats.samples import BULLETIN
 from tests.pipeline.stand_ins import HARBOUR
@@ -44,6 +45,30 @@ def test_an_upload_becomes_what_transcribe_writes_and_replaces_nothing(root, ann
     result = read_result(root / "capture.json")
     assert (result.segments[0].text, result.media.path) == (HARBOUR, "capture.dat.recording")
     assert anna.get("days")[0]["count"] == 3
+
+
+def test_an_upload_goes_only_where_it_will_be_listed(root, anna, tones):
+    (root / ".old").mkdir()
+    (root / "old").symlink_to(".old")
+    (root / "latest").symlink_to("Radio")
+    before = files(root)
+    for folder, named in (("@eaDir", "@eaDir"), ("Radio/#recycle/May", "#recycle"), ("old", ".old")):
+        response = anna.upload(f"{folder}/a.flac", tones.read_bytes())
+        assert response.status_code == 400
+        assert f"does not list what is in {named};" in response.text
+    assert files(root) == before
+    assert anna.upload("latest/a.flac", tones.read_bytes()).json() == {"name": "Radio/a.flac"}
+
+
+def test_two_uploads_of_one_name_without_a_suffix_are_both_kept(root, tones, capture):
+    (folder := Folder(root)).state.mkdir()
+    uploads, jobs = Uploads(folder), []
+    for recording in (tones, capture):
+        with uploads.receiving() as received:
+            received.write_bytes(recording.read_bytes())
+            jobs.append(uploads.accept(received, uploads.place_for("Radio"), None))
+    assert [job.source.read_bytes() for job in jobs] == [tones.read_bytes(), capture.read_bytes()]
+    assert [job.stem for job in jobs] == [stem_of(job.source.name) for job in jobs] == ["Radio", "Radio (2)"]
 
 
 def test_a_job_can_be_cancelled_and_tried_again_and_goes_on_after_a_stop(root, start, tones):

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from pathvalidate import sanitize_filename
 
 from asrun.core.errors import InputError, OptionError
+from asrun.core.walk import is_skipped
 
 _MOST_NAME_BYTES = 200
 """It leaves room for a number and for the longest suffix of an export."""
@@ -47,8 +48,11 @@ class Folder:
         if not 0 < len(steps) <= _MOST_DEPTH:
             raise OptionError(f"give a file's name, at most {_MOST_DEPTH} folders deep")
         path = self.root.joinpath(*map(_plain_name, steps))
-        if not self.holds(path):
+        if not (self.holds(path.parent) and self.holds(path)):
             raise OptionError("that folder is a link that leads out of the workspace; choose another")
+        path = Path(os.path.realpath(path.parent), path.name)  # A linked folder is listed under its real name.
+        if skipped := next(filter(is_skipped, path.relative_to(self.root).parent.parts), None):
+            raise OptionError(f"the workspace does not list what is in {skipped}; choose another folder")
         return path
 
     def without_root(self, message: object) -> str:

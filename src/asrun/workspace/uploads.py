@@ -58,11 +58,12 @@ class Uploads:
                 os.utime(received, (modified, modified))
         with self._lock, writing(wanted):
             wanted.parent.mkdir(parents=True, exist_ok=True)
-            taken = {stem_of(name).casefold() for name in os.listdir(wanted.parent)}  # noqa: PTH208
+            taken = {stem_of(path.name).casefold() for path in wanted.parent.glob("*.*")}
             for number in count(1):
                 name = stem if number == 1 else f"{stem} ({number})"
                 job = Job(wanted.with_name(name + suffix), wanted.parent, name)
-                if name.casefold() not in taken:
+                # The disk may take two spellings for one name, as macOS does with accents.
+                if name.casefold() not in taken and not os.path.lexists(job.source):
                     shutil.move(received, job.source)
                     break
                 if self._folder.holds(job.source) and job.source.is_file() and filecmp.cmp(received, job.source, False):
@@ -72,7 +73,7 @@ class Uploads:
 
 def stem_of(name: str) -> str:
     """The name that a stored upload's result and exports share."""
-    return name.removesuffix(_NEUTRAL_SUFFIX).rpartition(".")[0]
+    return Path(name.removesuffix(_NEUTRAL_SUFFIX)).stem
 
 
 def _is_recording(path: Path) -> bool | None:
