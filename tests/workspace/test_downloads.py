@@ -1,11 +1,15 @@
 """Subtitles from the server follow shot changes, in the styles that ask for it."""
 
 import shutil
+from dataclasses import replace
 
 import httpx2 as httpx
 
+from asrun.formats.options import ExportOptions
 from asrun.formats.result import read_result
 from asrun.workspace.folder import id_of
+from asrun.workspace.shots import Shots
+from tests.formats.samples import BULLETIN
 from tests.pipeline.test_shots import result as result
 from tests.server.serving import Scripted, client_of, serving
 
@@ -29,3 +33,12 @@ def test_an_upload_is_searched_for_shots(result):
             file=video, model="asrun", response_format="srt"
         )
         assert '"shots": [1' in httpx.post(f"{url}/page/transcriptions", files={"file": video}).text
+
+
+def test_results_without_a_fingerprint_do_not_share_their_shots(monkeypatch, tmp_path):
+    cuts = {"a.json": (1.0,), "b.json": (2.0,)}
+    monkeypatch.setattr(
+        "asrun.workspace.shots.with_shots", lambda result, path, *_, **__: replace(result, shots=cuts[path.name])
+    )
+    shots = Shots()
+    assert {name: shots.added(BULLETIN, tmp_path / name, ExportOptions()).shots for name in cuts} == cuts
