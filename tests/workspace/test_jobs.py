@@ -86,6 +86,7 @@ def test_a_job_can_be_cancelled_and_tried_again_and_goes_on_after_a_stop(root, s
         anna.call("DELETE", f"jobs/{jobs['c.flac']['id']}")
         assert (list(anna.ended_jobs()), [item["name"] for item in anna.get("bin")]) == (["b.flac", "a.flac"], ["c"])
         assert not (root / "c.flac").exists()
+        assert anna.call("POST", f"jobs/{2**63}/retry").status_code == 400
 
 
 def test_a_job_that_kills_the_server_is_given_up(tmp_path):

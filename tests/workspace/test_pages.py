@@ -122,6 +122,10 @@ def test_searching_clipping_undoing_and_deleting(root, anna, page):
     page.mouse.up()
     press(page, "Clip")
     expect(page.locator("dialog blockquote")).to_have_text("North Quay. We expect")
+    start = (field := page.get_by_label("From")).input_value()
+    for typed, is_valid in (("soon", False), ("18s", True), (start, True)):
+        field.fill(typed)
+        assert field.evaluate("input => input.checkValidity()") == is_valid
     with zipfile.ZipFile(downloaded(page, "Download with subtitles")[1]) as clip:
         assert clip.namelist() == ["news.000018-000021.m4a", "news.000018-000021.srt"]
 

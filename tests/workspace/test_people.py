@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import stat
 import threading
@@ -54,7 +55,7 @@ def settled(caller):
             {"waiting", "undoing"} & one["states"].keys() or one["is_enrolling"] > one["is_undone"]
             for one in overview["namings"]
         )
-        return not (overview["is_listening"] or is_editing)
+        return not (overview["is_indexing"] or is_editing)
 
     until(is_settled)
     return caller.get("voices")
@@ -194,12 +195,13 @@ def test_embedding_waits_for_jobs_and_a_missing_recording_holds_up_no_other(root
     monkeypatch.setattr(FirstRecogniser, "recognise", lambda *given: go.wait(30) and recognise(*given))
     anna.upload("again.flac", (root / "monday.flac").read_bytes())
     (root / "wednesday.flac").unlink()
-    until(lambda: anna.get("voices")["is_held_up"])
+    until(lambda: anna.get("voices")["is_paused"])
     assert anna.get("voices")["due"] == 3
     go.set()
     anna.ended_jobs()
     assert counts(anna) == [3, 3]
-    assert anna.get("voices")["faults"] == ["wednesday.json: its recording is missing"]
+    (fault,) = anna.get("voices")["faults"]
+    assert re.match(r"wednesday.json: its recording, \S+, is missing;", fault)
 
 
 def test_without_the_model_it_names_the_remedy(anna, stand_ins, monkeypatch):

@@ -22,7 +22,7 @@ def root(root):
 
 def test_each_way_of_matching(anna, page, monkeypatch):
     monkeypatch.setattr(by_meaning, "embedder", lambda *settings: WordCounts())
-    monkeypatch.setattr("asrun.server.routes.search._PATIENCE", 0)
+    monkeypatch.setattr("asrun.server.routes.search._INDEXING_SECONDS", 0)
 
     def ask(way, phrase):
         page.goto(f"{anna.url}/#/search")

@@ -1,1 +1,1 @@
-"""The HTTP server: OpenAI's transcription API, and an upload page."""
+"""The HTTP server: OpenAI's transcription API, the browser's page, and the workspace's routes."""

@@ -22,7 +22,7 @@ from asrun.server.deltas import remainder
 from asrun.server.errors import ApiError
 from asrun.server.request import TranscriptionRequest
 
-Document = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _SUBTITLE_TYPES = {"srt": "text/plain", "vtt": "text/vtt"}
 _LEAST_PROBABILITY = 1e-6
@@ -48,13 +48,13 @@ def response_for(transcript: Transcript, request: TranscriptionRequest, export: 
     )
 
 
-def event(document: Document) -> str:
+def event(document: JsonObject) -> str:
     """One server-sent event. Some clients know its type only from the `event:` line, and others only from the data."""
     name = "error" if "error" in document else document.get("type")
     return (f"event: {name}\n" if name else "") + f"data: {json.dumps(document)}\n\n"
 
 
-def delta(text: str) -> Document:
+def delta(text: str) -> JsonObject:
     return {"type": "transcript.text.delta", "delta": text}
 
 
@@ -87,9 +87,9 @@ def _subtitles(transcript: Transcript, format_name: str, export: ExportOptions) 
     return render(transcript, format_name, export)
 
 
-def _plain(transcript: Transcript, request: TranscriptionRequest) -> Document:
+def _plain(transcript: Transcript, request: TranscriptionRequest) -> JsonObject:
     codes = dict.fromkeys(filter(None, [transcript.language, *(one.language for one in transcript.segments or ())]))
-    document: Document = {"text": transcript.text, "languages": [{"code": code} for code in codes]}
+    document: JsonObject = {"text": transcript.text, "languages": [{"code": code} for code in codes]}
     if request.logprobs:
         document["logprobs"] = [
             {"token": word.word, "bytes": list(word.word.encode()), "logprob": _logprob(word)}
@@ -98,8 +98,8 @@ def _plain(transcript: Transcript, request: TranscriptionRequest) -> Document:
     return document | ({"notes": transcript.notes} if transcript.notes else {})
 
 
-def _verbose(transcript: Transcript, request: TranscriptionRequest) -> Document:
-    document: Document = {"language": NAMES.get(spoken(transcript.language or ""), "unknown").lower()}
+def _verbose(transcript: Transcript, request: TranscriptionRequest) -> JsonObject:
+    document: JsonObject = {"language": NAMES.get(spoken(transcript.language or ""), "unknown").lower()}
     if "segment" in request.granularities:
         document["segments"] = _segments(transcript)
     if "word" in request.granularities:
@@ -111,11 +111,11 @@ def _verbose(transcript: Transcript, request: TranscriptionRequest) -> Document:
     return document
 
 
-def _segments(transcript: Transcript) -> list[Document]:
+def _segments(transcript: Transcript) -> list[JsonObject]:
     return [_segment(number, one) for number, one in enumerate(transcript.segments or ())]
 
 
-def _segment(number: int, utterance: Utterance) -> Document:
+def _segment(number: int, utterance: Utterance) -> JsonObject:
     """A segment with all ten of Whisper's fields, which clients require. Its decoder's four are zero or empty."""
     text = "".join(word.word for word in utterance.words)
     return {
@@ -129,7 +129,7 @@ def _segment(number: int, utterance: Utterance) -> Document:
     }
 
 
-def _turns(transcript: Transcript) -> list[Document]:
+def _turns(transcript: Transcript) -> list[JsonObject]:
     segments, labels = transcript.segments or (), _speaker_labels(transcript)
     return [
         {
@@ -159,11 +159,11 @@ def _letters() -> Iterator[str]:
         yield from map("".join, product(ascii_uppercase, repeat=length))
 
 
-def _times(span: Word | Utterance) -> Document:
+def _times(span: Word | Utterance) -> JsonObject:
     return {"start": rounded(span.start), "end": rounded(span.end)}
 
 
-def _channel(utterance: Utterance) -> Document:
+def _channel(utterance: Utterance) -> JsonObject:
     return {"channel": utterance.channel} if utterance.channel else {}
 
 

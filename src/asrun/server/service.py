@@ -47,25 +47,21 @@ class Service:
 
     def __init__(self, transcriber: Transcriber, max_hours: float, naming: dict[str, Any] | None = None) -> None:
         """`transcriber` should have downloads turned off. `naming` has the options that read times in files' names."""
-        self._transcriber, self._max_hours, self._naming = transcriber, max_hours, naming or {}
-
-    @property
-    def transcriber(self) -> Transcriber:
-        return self._transcriber
+        self.transcriber, self._max_hours, self._naming = transcriber, max_hours, naming or {}
 
     @property
     def model_dir(self) -> Path | None:
-        return self._transcriber.options.recognition.model_dir
+        return self.transcriber.options.recognition.model_dir
 
     @property
     def models(self) -> dict[str, str | None]:
-        stored = filter(self._transcriber.networks.has, RECOGNISERS)
+        stored = filter(self.transcriber.networks.has, RECOGNISERS)
         return dict.fromkeys(DEFAULT_NAMES) | {model.name: model.name for model in stored}
 
     @property
     def languages(self) -> dict[str, bool]:
         """For each language's code, whether it can be transcribed with no download."""
-        options, stored = self._transcriber.options.recognition, cache(self._transcriber.networks.has)
+        options, stored = self.transcriber.options.recognition, cache(self.transcriber.networks.has)
 
         def is_available(code: str) -> bool:
             try:
@@ -80,7 +76,7 @@ class Service:
         """The transcriber for a job of the workspace."""
         chosen: dict[str, Any] = self._naming | {"language": language}
         chosen = {name: value for name, value in chosen.items() if value is not None}
-        return self._transcriber.with_options(progress=self._bounded(progress), **chosen)
+        return self.transcriber.with_options(progress=self._bounded(progress), **chosen)
 
     def _bounded(self, progress: Progress) -> Progress:
         too_long = ApiError(f"the file lasts over {self._max_hours:g} hours; send it in parts", "file", status=413)
@@ -92,7 +88,7 @@ class Service:
         began = time.perf_counter()
         with self._overrides(request) as overrides:
             bounded = self._bounded(progress)
-            result = self._transcriber.with_options(progress=bounded, **overrides).transcribe(upload.file, on_text)
+            result = self.transcriber.with_options(progress=bounded, **overrides).transcribe(upload.file, on_text)
         _log.info("Transcribed %s in %.1f s.", clock(result.duration), time.perf_counter() - began)
         return result
 
@@ -102,14 +98,14 @@ class Service:
         overrides: dict[str, Any] = {"model": request.model, "language": request.language, "channel": request.channel}
         with temporary_folder() as name:
             if request.terms:
-                own = self._transcriber.options.recognition.vocabulary
+                own = self.transcriber.options.recognition.vocabulary
                 overrides["vocabulary"] = Path(name, "keywords.txt")
                 overrides["vocabulary"].write_text(
                     as_text([*(read_entries(own) if own else ()), *request.terms]), "utf-8"
                 )
             if request.known_speakers:
                 overrides |= {"voices": Path(name, "voices"), "diarizer": "neural"}
-            elif request.format == "diarized_json" and self._transcriber.options.diarization.diarizer == "none":
+            elif request.format == "diarized_json" and self.transcriber.options.diarization.diarizer == "none":
                 overrides["diarizer"] = "neural"
             for speaker, sound in request.known_speakers:
                 VoiceStore(overrides["voices"]).add(speaker, _reference(speaker, sound))

@@ -16,11 +16,11 @@ from asrun.core.files import COPIES_FOLDER, atomically, writing
 from asrun.workspace.database import Row
 from asrun.workspace.folder import ConflictError, Folder, NotFoundError, readable
 
-_LABEL = "item.json"
+_MANIFEST = "item.json"
 
 
 class Bin:
-    """An item is a folder that holds its files under numbers, and a label that says where each belongs."""
+    """An item is a folder that holds its files under numbers, and a manifest that says where each belongs."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder, self._place, self._lock = folder, folder.state / "bin", threading.Lock()
@@ -32,10 +32,10 @@ class Bin:
             path for path in dict.fromkeys([*paths, *filter(self._folder.holds, copies)]) if os.path.lexists(path)
         ]
         item = self._place / uuid.uuid4().hex
-        label = {"at": time.time(), "who": who, "links": [self._folder.link_to(path) for path in present]}
+        manifest = {"at": time.time(), "who": who, "links": [self._folder.link_to(path) for path in present]}
         with self._lock, writing(paths[0]):
-            with atomically(item / _LABEL, private=True) as scratch:
-                scratch.write_text(json.dumps(label), encoding="ascii")
+            with atomically(item / _MANIFEST, private=True) as scratch:
+                scratch.write_text(json.dumps(manifest), encoding="ascii")
             for number, path in enumerate(present):
                 shutil.move(path, item / str(number))
         return item.name
@@ -43,13 +43,13 @@ class Bin:
     def items(self) -> list[Row]:
         """What is in the bin, the latest first."""
         items = []
-        for file in self._place.glob(f"*/{_LABEL}"):
+        for file in self._place.glob(f"*/{_MANIFEST}"):
             with suppress(OSError, ValueError, LookupError):
-                label = json.loads(file.read_bytes())
-                first = Path(readable(label["links"][0]))
+                manifest = json.loads(file.read_bytes())
+                first = Path(readable(manifest["links"][0]))
                 size = sum(one.stat().st_size for one in file.parent.iterdir())
                 folder = "/".join(first.parts[:-1])
-                facts = {"at": label["at"], "who": label["who"], "bytes": size}
+                facts = {"at": manifest["at"], "who": manifest["who"], "bytes": size}
                 items.append({"id": file.parent.name, "name": first.stem, "folder": folder, **facts})
         return sorted(items, key=lambda item: -item["at"])
 
@@ -57,7 +57,7 @@ class Bin:
         """Put an item's files back, unless another has taken the place of one, and return their paths."""
         with self._lock:
             item = self._item(item_id)
-            links = json.loads((item / _LABEL).read_bytes())["links"]
+            links = json.loads((item / _MANIFEST).read_bytes())["links"]
             moves = {item / str(number): self._folder.root / link for number, link in enumerate(links)}
             moves = {stored: path for stored, path in moves.items() if os.path.lexists(stored)}
             for path in moves.values():
@@ -75,6 +75,6 @@ class Bin:
             shutil.rmtree(self._item(item_id))
 
     def _item(self, item_id: str) -> Path:
-        if not (re.fullmatch("[0-9a-f]{32}", item_id) and (self._place / item_id / _LABEL).exists()):
+        if not (re.fullmatch("[0-9a-f]{32}", item_id) and (self._place / item_id / _MANIFEST).exists()):
             raise NotFoundError("that is no longer in the bin")
         return self._place / item_id

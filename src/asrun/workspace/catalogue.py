@@ -54,7 +54,7 @@ class Catalogue:
         """Files that the scan under way has still to read."""
         self.removals = 0
         """It rises whenever a result leaves the list."""
-        self._noting = threading.Lock()
+        self._updating = threading.Lock()
 
     def path_of(self, result_id: str) -> Path:
         """The file of a listed result."""
@@ -65,7 +65,7 @@ class Catalogue:
         raise NotFoundError("this recording is not in the workspace; it may have been moved, or put in the bin")
 
     def scan(self, is_stopping: Callable[[], bool] = lambda: False) -> float:
-        """Note each result that was added, changed or removed, the newest first. Returns the seconds spent listing."""
+        """Update the entry of each file that changed, the newest first. Returns the seconds spent listing."""
         began = time.monotonic()
         known = {os.fsdecode(row["link"]): row["stamp"] for row in self.database.rows("SELECT link, stamp FROM files")}
         present = {file.link: file.stamp for file in json_files(self._folder.root) if not file.is_outside}
@@ -74,14 +74,14 @@ class Catalogue:
         changed.sort(key=lambda link: int(present.get(link, "0").split()[0]))
         while changed and not is_stopping():
             self.unread = len(changed)
-            self.note(self._folder.root / changed.pop())
+            self.update(self._folder.root / changed.pop())
         self.unread = 0
         return seconds
 
-    def note(self, path: Path) -> None:
+    def update(self, path: Path) -> None:
         """Bring one file's entry up to date."""
         link, fault, result = self._folder.link_to(path), None, None
-        with self._noting:
+        with self._updating:
             try:
                 stamp = stamp_of(path.stat())
                 result = from_document(read_document(path), path)[0] if self._folder.holds(path) else None

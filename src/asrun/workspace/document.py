@@ -50,9 +50,9 @@ class Document:
         self.path, self._folder, self.history = path, folder, History(history)
         self.notes: list[str] = []
         """Why the files, or some of them, could not be brought up to date."""
-        self._logging = threading.Lock()
+        self._log_lock = threading.Lock()
         """Guards the log. Saving an edit takes only this, and so never waits for the exports of a long recording."""
-        self._working = threading.RLock()
+        self._files_lock = threading.RLock()
         """Guards the files. Whoever needs both locks takes this one first."""
         self._is_writing = False
         self._written, self._stamp, self._has_stale_exports = 0, "", False
@@ -66,7 +66,7 @@ class Document:
 
     def current(self) -> tuple[int, Transcript]:
         """The latest version's number, and the result with every edit in it."""
-        with self._working:
+        with self._files_lock:
             self.notice_changes()
             version = self.history.version
             latest = self._latest
@@ -78,7 +78,7 @@ class Document:
         """Save an edit that was made on version `seen`, and return the new version. To send it twice does no harm."""
         self._check_writable()
         self.notice_changes()
-        with self._logging:
+        with self._log_lock:
             if all(edit.edit_id != records[0].id for edit in self.history.base_and_edits(self.history.version)[1]):
                 self._check_untouched(records, seen, author)
                 self.history.append(Entry(kind="edit", records=tuple(records), who=author.who, client=author.client))
@@ -87,9 +87,9 @@ class Document:
     def undo(self, edit_id: str, author: Author) -> int:
         """Take an edit back, unless someone has built on it."""
         self._check_writable()
-        with self._working:
+        with self._files_lock:
             self.notice_changes()
-            with self._logging:
+            with self._log_lock:
                 base, edits = self.history.base_and_edits(self.history.version)
                 if edit := next((edit for edit in edits if edit.edit_id == edit_id), None):
                     self._check_untouched(edit.records, edit.number, author)
@@ -103,14 +103,14 @@ class Document:
     def restore(self, number: int, seen: int, author: Author) -> int:
         """Make an earlier version the latest. Those between stay in the history."""
         self._check_writable()
-        with self._working:
+        with self._files_lock:
             version, latest = self.current()
             if not self.can_restore(number):
                 raise NotFoundError("the history does not hold that version")
             earlier = replace(self._at(number), media=latest.media)
             entry = Entry(kind="restore", restores=number, who=author.who, records=tuple(differences(latest, earlier)))
             copy = packed(earlier)
-            with self._logging:
+            with self._log_lock:
                 if not seen == version == self.history.version:
                     raise EditConflictError(self.history.entries[-1])
                 self._replace_result(earlier)
@@ -126,7 +126,7 @@ class Document:
 
     def write(self) -> None:
         """Bring the result and its exports up to date. Those outside the workspace are left alone."""
-        with self._working:
+        with self._files_lock:
             version, result = self.current()
             if self._written == version and not self._has_stale_exports:
                 return
@@ -149,7 +149,7 @@ class Document:
         """Make what another program wrote the latest version, with any edits that had not reached the file."""
         if not self._has_changed() or self._is_writing:
             return
-        with self._working:
+        with self._files_lock:
             if not self._has_changed():
                 return
             stamp, found = self._stamp_now(), read_result(self.path)
@@ -159,7 +159,7 @@ class Document:
                 return
             changes = tuple(differences(earlier, found)) if earlier else ()
             entry, copy = Entry(kind="outside" if earlier else "opened", records=changes), packed(found)
-            with self._logging:
+            with self._log_lock:
                 unwritten, unedited = standing(self.history.entries[self._written :]), self.history.unedited_copy()
                 self._append_copy(entry, found, copy)
                 if unedited:  # A live result changes all day, and a copy each time would fill the disk.
@@ -184,7 +184,7 @@ class Document:
 
     def locked(self) -> AbstractContextManager[bool]:
         """A context in which nothing writes the files."""
-        return self._working
+        return self._files_lock
 
     def release(self) -> None:
         """Free the memory that the transcripts take."""

@@ -59,7 +59,7 @@ class Documents:
             try:
                 began = time.monotonic()
                 document.write()
-                self._catalogue.note(document.path)
+                self._catalogue.update(document.path)
                 self._took[document.path] = time.monotonic() - began
             except EditConflictError:  # Another program has just written it, and the edits go on top of that.
                 self.write_soon(document, 0)

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from pathvalidate import sanitize_filename
 
 from asrun.core.errors import InputError, OptionError
+from asrun.core.transcript import Transcript
 from asrun.core.walk import is_skipped
 
 _MOST_NAME_BYTES = 200
@@ -58,6 +59,16 @@ class Folder:
     def without_root(self, message: object) -> str:
         """A message that names files from the root, since colleagues do not know where the folder lies."""
         return readable(str(message).replace(f"{self.root}{os.sep}", ""))
+
+
+def recording_of(result: Transcript, path: Path) -> Path:
+    """The recording that the result at `path` names."""
+    if not result.media.path:
+        raise NotFoundError("this result does not say where its recording is")
+    recording = path.parent / result.media.path
+    if not os.path.isfile(recording):  # noqa: PTH113  Unlike Path's, it never raises.
+        raise NotFoundError(f"its recording, {result.media.path}, is missing; ask the administrator to put it back")
+    return recording
 
 
 def id_of(link: str) -> str:

@@ -27,7 +27,7 @@ from asrun.search.listing import is_json
 from asrun.workspace.bin import Bin
 from asrun.workspace.catalogue import Catalogue
 from asrun.workspace.documents import Documents
-from asrun.workspace.folder import Folder, NotFoundError
+from asrun.workspace.folder import Folder, recording_of
 from asrun.workspace.jobs import Jobs
 from asrun.workspace.people.people import People
 from asrun.workspace.playback import Copies
@@ -42,7 +42,7 @@ TranscriberFor = Callable[[str | None, Progress], Transcriber]
 _SCAN_SECONDS, _WRITE_SECONDS = 2.0, 0.25
 _ERASE_SECONDS = 300.0
 """How long words that were corrected away may stay in the files of the indexes."""
-_RESTS_A_SCAN = 10
+_REST_TO_WORK_RATIO = 10
 """A large archive is listed less often, so that watching it takes under a tenth of a core."""
 
 
@@ -104,7 +104,7 @@ class Workspace:
         def is_busy() -> bool:
             return self._stopping.is_set() or has_requests() or bool({"waiting", "running"} & self.jobs.counts().keys())
 
-        for step in (self.people.rename, partial(self.people.listen, transcriber, is_busy)):
+        for step in (self.people.rename_step, partial(self.people.index_step, transcriber, is_busy)):
             self._threads.append(threading.Thread(target=self._repeat, args=(step,), name="people"))
             self._threads[-1].start()
 
@@ -121,15 +121,10 @@ class Workspace:
             forget_deleted_results()
 
     def source_of(self, result_id: str) -> Source:
-        """The recording that a result names."""
+        """A result's recording, as the input of a conversion."""
         document = self.documents[result_id]
-        result, path = document.unedited(), document.path
-        if not result.media.path:
-            raise NotFoundError("this result does not say where its recording is")
-        recording = path.parent / result.media.path
-        if not os.path.isfile(recording):  # noqa: PTH113  Unlike Path's, it never raises.
-            raise NotFoundError(f"its recording, {result.media.path}, is missing; ask the administrator to put it back")
-        return source_of(result, recording)
+        result = document.unedited()
+        return source_of(result, recording_of(result, document.path))
 
     def delete(self, result_id: str, who: str) -> str:
         """Put a result in the bin with its exports and history, and with its recording if that is its alone."""
@@ -156,7 +151,7 @@ class Workspace:
             paths = self.bin.restore(item_id)
         for path in paths[:1]:
             if is_json(path.name):
-                self.catalogue.note(path)
+                self.catalogue.update(path)
                 self.documents.recover()
             else:  # An upload whose job was removed.
                 self.jobs.add(Job(path, path.parent, stem_of(path.name)), None, "")
@@ -183,7 +178,7 @@ class Workspace:
             if outcome.files.errors and not job.result.exists():
                 raise outcome.files.errors[0]
             note = " ".join((*outcome.transcript.notes, *map(str, outcome.files.errors)))
-        self.catalogue.note(job.result)
+        self.catalogue.update(job.result)
         return note or None
 
     def _scan(self) -> float:
@@ -191,7 +186,7 @@ class Workspace:
         is_due = self._removals != self.catalogue.removals or time.monotonic() - self._erased_at > _ERASE_SECONDS
         if is_due and not self._stopping.is_set():
             self._erase_leftovers()
-        return max(_SCAN_SECONDS, _RESTS_A_SCAN * seconds)
+        return max(_SCAN_SECONDS, _REST_TO_WORK_RATIO * seconds)
 
     def _erase_leftovers(self) -> None:
         """Erase what the histories, the copies for browsers and the indexes still hold of results that are gone."""

@@ -8,7 +8,7 @@ from tests.formats.samples import BULLETIN
 IN_MEMORY = """
 const openBackend = () => Object.assign(new EventTarget(), {
   result: JSON.parse($("result").textContent), layouts: [], edits: [], mediaUrl: "news.wav",
-  status: "Saved", isKeeping: true, saveLabel: "Download",
+  status: "Saved", isSafeToClose: true, saveLabel: "Download",
   add(edit) { this.edits.push(edit); },
   remove(edit) { this.edits = this.edits.filter((other) => other !== edit); },
   save(corrected) { this.saved = corrected(); },

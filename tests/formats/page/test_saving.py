@@ -58,7 +58,7 @@ def test_an_edit_that_no_longer_fits_is_shown_and_kept(page, show, folder):
     press(page, "m")
     page.keyboard.type("Waltz\n")
     show(replace(KNOWN, music=KNOWN.music[:1]))
-    assert "“Waltz” at 0:29" in page.inner_text("#misfits")
+    assert "“Waltz” at 0:29" in page.inner_text("#unapplied-notice")
     result = published(page, folder)
     assert (result.music, [record.title for record in result.corrections]) == (KNOWN.music[:1], ["Waltz"])
 

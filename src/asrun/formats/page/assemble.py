@@ -16,8 +16,9 @@ from asrun.text.folding import ACCENTS, PLAIN_LETTERS, SPOKEN_SIGNS
 from asrun.text.scripts import TOKEN, UNSPACED
 
 _SCRIPTS = (
-    *("elements", "text", "view", "records", "store", "mp3", "player", "timeline", "waveform", "timing", "editor"),
-    *("speakers", "transcript", "contents", "replace", "find", "dialogs", "cues", "faults", "subtitles"),
+    *("common", "elements", "text", "spans", "corrections", "records", "store", "mp3", "player", "timeline"),
+    *("waveform", "timing", "editor", "speakers", "transcript", "contents", "replace", "find", "dialogs", "cues"),
+    *("faults", "subtitles"),
 )
 _FILE_BACKEND = ("storage", "file_backend")
 _RULES = {
@@ -55,13 +56,13 @@ def assemble(
     data = {"settings": json.dumps(settings), "result": result, "layouts": layouts}
     parts = {
         "title": escape(name),
-        "css": _asset("page.css"),
+        "css": read_asset("page.css"),
         "scripts": "\n".join(scripts),
         "connect": "'self'" if backend else "'none'",
         # Without "<", no text can close the element that holds it.
         **{slot: text.replace("<", "\\u003c") for slot, text in data.items()},
     }
-    pieces = re.split(r"\{\{(\w+)\}\}", _asset("page.html"))
+    pieces = re.split(r"\{\{(\w+)\}\}", read_asset("page.html"))
     pieces[1::2] = (parts[slot] for slot in pieces[1::2])
     return b"".join(piece.encode(errors="replace") for piece in pieces)
 
@@ -71,9 +72,10 @@ def _compact(value: object) -> str:
 
 
 def _script(name: str) -> str:
-    return _asset(f"{name}.js")
+    return read_asset(f"{name}.js")
 
 
 @cache
-def _asset(name: str) -> str:
+def read_asset(name: str) -> str:
+    """The text of one of the page's source files."""
     return files("asrun.formats.page").joinpath(name).read_text(encoding="utf-8")

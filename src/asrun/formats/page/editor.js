@@ -1,6 +1,6 @@
 // The editor of one sentence, or of a new one. It is anchored in time, so it stays open while the rest of the page changes.
 
-class Editor {
+class SentenceEditor {
   /**
    * `sentence` has no words if it is new. `closed` is called when the editor goes.
    * @param {Store} store @param {Player} player @param {Sentence} sentence @param {() => unknown} closed

@@ -1,16 +1,9 @@
-// Finding, making and placing elements. Users' text only ever enters the page as text nodes.
+// Finding and placing elements.
 
 /** @type {<Id extends string>(id: Id) => Id extends keyof Elements ? Elements[Id] : HTMLElement} */
 const $ = (id) => /** @type {any} */ (document.getElementById(id));
 /** @type {Settings} */
 const settings = JSON.parse($("settings").textContent);
-
-/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]>, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 /** @param {Event} event */
 const targetOf = (event) => /** @type {HTMLElement} */ (event.target);

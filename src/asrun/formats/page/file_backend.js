@@ -33,7 +33,7 @@ class FileBackend extends EventTarget {
     return this.edits.length ? `${counted(this.edits.length, "edit")} in this browser` : "";
   }
 
-  get isKeeping() {
+  get isSafeToClose() {
     return this.storage.works;
   }
 
@@ -77,9 +77,7 @@ class FileBackend extends EventTarget {
   save(corrected) {
     const file = new Blob([laidOut(corrected()), "\n"], { type: "application/json" });
     const path = typedPath(settings.result);
-    const link = element("a", { href: URL.createObjectURL(file), download: path.split("/").at(-1) });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    downloadAs(file, path.split("/").at(-1));
     const command = `asrun export ${shellQuoted(path)}`;
     $("replace-path").textContent = path;
     $("export-command").textContent = command;

@@ -9,7 +9,7 @@ from asrun.formats.context import ExportContext
 from asrun.formats.options import SUBTITLE_FORMATS, ExportOptions
 from asrun.formats.subtitles.review import review
 
-_SHAPING_CUES = ("style", "max_line_width", "max_line_count", "speaker_names", "fps")
+_CUE_OPTIONS = ("style", "max_line_width", "max_line_count", "speaker_names", "fps")
 
 
 def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
@@ -18,12 +18,12 @@ def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
 
     if context.transcript.segments is None:
         return []
-    own, formats = _shape(context.options.layout({})), dict[str, tuple[dict[str, Any], list[str]]]()
+    own, formats = _cue_options(context.options.layout({})), dict[str, tuple[dict[str, Any], list[str]]]()
     if own:
         formats[repr(own)] = own, []
     for export in context.transcript.exports:
         if export.format in SUBTITLE_FORMATS:
-            shape = _shape(export.layout)
+            shape = _cue_options(export.layout)
             formats.setdefault(repr(shape), (shape, []))[1].append(export.format.upper())
     layouts = []
     for shape, names in formats.values() or [(own, [])]:
@@ -35,8 +35,8 @@ def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
     return layouts
 
 
-def _shape(layout: dict[str, Any]) -> dict[str, Any]:
-    return {name: layout[name] for name in _SHAPING_CUES if name in layout}
+def _cue_options(layout: dict[str, Any]) -> dict[str, Any]:
+    return {name: layout[name] for name in _CUE_OPTIONS if name in layout}
 
 
 def _programme(context: ExportContext) -> dict[str, Any]:

@@ -14,7 +14,7 @@ function openSpeaker(index) {
 }
 
 /** Keep what is being typed. */
-function settle() {
+function commitTyping() {
   transcript.editor?.commit();
   subtitles.commit();
 }
@@ -29,7 +29,7 @@ function focusView() {
  */
 function showView(view) {
   if (document.body.dataset.view === view || $(`show-${view}`).hidden) return;
-  settle();
+  commitTyping();
   document.body.dataset.view = view;
   for (const button of $("views").children) button.ariaPressed = String(button.id === `show-${view}`);
   $("subtitles").hidden = view !== "subtitles";
@@ -43,23 +43,22 @@ function showResult() {
   const { result, words, talk, unsure } = store;
   const doubts = words.filter(({ word }) => isDoubtful(word)).length;
   const aired = result.media?.start_time?.slice(0, 16).replace("T", " ");
-  const facts = [
+  $("facts").textContent = listed(
     aired,
     clock(result.duration),
     talk.size && counted(talk.size, "speaker"),
     counted(words.length, "word"),
     backend.status,
-  ];
-  const misfits = store.records
-    .filter(({ unapplied }) => unapplied)
+  );
+  const unapplied = store.records
+    .filter((record) => record.unapplied)
     .map(({ kind, start, title, name }) => {
       const typed = title ?? name;
       return `the ${kind} ${typed ? `“${typed}” ` : ""}at ${clock(start)}`;
     });
-  $("misfits").hidden = !misfits.length;
-  $("misfits").firstElementChild.textContent =
-    `What you corrected is not in this transcription: ${misfits.join(", ")}. Save keeps the record.`;
-  $("facts").textContent = facts.filter(Boolean).join(" · ");
+  $("unapplied-notice").hidden = !unapplied.length;
+  $("unapplied-notice").firstElementChild.textContent =
+    `What you corrected is not in this transcription: ${unapplied.join(", ")}. Save keeps the record.`;
   $("doubt").textContent = `${doubts.toLocaleString("en")} doubtful`;
   $("doubt").disabled = !doubts;
   $("unsure").textContent = `${unsure.length.toLocaleString("en")} unsure`;
@@ -136,7 +135,7 @@ function playUnsure(step) {
 function answerUnsure(answer) {
   const turn = currentUnsureTurn();
   const speaker = turn && [turn.speaker, ...candidatesFor(store.result, turn)][answer];
-  if (speaker) settleTurn(store, turn, speaker);
+  if (speaker) assignTurn(store, turn, speaker);
 }
 
 /** @param {TitledKind} of */
@@ -167,8 +166,8 @@ async function copyLink() {
 }
 
 /** @param {() => unknown} action */
-const settled = (action) => () => {
-  settle();
+const afterCommit = (action) => () => {
+  commitTyping();
   action();
 };
 
@@ -177,16 +176,16 @@ const BUTTONS = {
   play: () => player.toggle(),
   back: () => player.seek(player.time - 5),
   forward: () => player.seek(player.time + 5),
-  doubt: settled(() => playDoubtful(1)),
-  unsure: settled(() => playUnsure(1)),
+  doubt: afterCommit(() => playDoubtful(1)),
+  unsure: afterCommit(() => playUnsure(1)),
   edit: () => transcript.correct(),
-  speaker: settled(() => openSpeaker(transcript.sentence)),
+  speaker: afterCommit(() => openSpeaker(transcript.sentence)),
   add: () => store.result.segments && transcript.add(player.time),
   link: () => $("link").hidden || copyLink(),
   keys: () => $("keys-dialog").showModal(),
-  undo: settled(() => store.undo()),
-  redo: settled(() => store.redo()),
-  save: settled(() => store.save()),
+  undo: afterCommit(() => store.undo()),
+  redo: afterCommit(() => store.redo()),
+  save: afterCommit(() => store.save()),
   "show-transcript": () => showView("transcript"),
   "show-subtitles": () => showView("subtitles"),
   "show-contents": () => showView("contents"),
@@ -268,7 +267,7 @@ addEventListener("keydown", (event) => {
   if (!action || event.defaultPrevented || event.altKey || isTyping || pressesButton) return;
   if (document.querySelector("dialog[open]")) return;
   event.preventDefault();
-  settle();
+  commitTyping();
   action(event);
 });
 
@@ -278,10 +277,10 @@ addEventListener("click", (event) => {
   const isPlain = event.detail && active.matches("button") && !active.closest("dialog, .editor");
   if (isPlain || (!targetOf(event).isConnected && active === document.body)) focusView();
 });
-addEventListener("pagehide", settle);
+addEventListener("pagehide", commitTyping);
 addEventListener("beforeunload", (event) => {
   subtitles.commit();
-  if (!backend.isKeeping && (backend.edits.length || transcript.editor)) event.preventDefault();
+  if (!backend.isSafeToClose && (backend.edits.length || transcript.editor)) event.preventDefault();
 });
 addEventListener("hashchange", followLink);
 store.addEventListener("change", showResult);

@@ -37,7 +37,7 @@ function candidatesFor({ segments }, turn) {
  * Give an unsure turn to `speaker`. Its own speaker confirms it.
  * @param {Store} store @param {UnsureTurn} turn @param {string} speaker
  */
-function settleTurn(store, turn, speaker) {
+function assignTurn(store, turn, speaker) {
   store.apply(speakerRecords(store.result, turn.sentences, speaker));
   notify(speaker === turn.speaker ? `Confirmed ${speaker}` : `Gave the turn to ${speaker}`);
 }
@@ -48,7 +48,7 @@ function settleTurn(store, turn, speaker) {
  */
 function unsureQuestion(store, turn) {
   const others = candidatesFor(store.result, turn).map((name, number) => {
-    const button = speakerButton(store, name, () => settleTurn(store, turn, name));
+    const button = speakerButton(store, name, () => assignTurn(store, turn, name));
     return Object.assign(button, { title: `Give this turn to ${name} (${number + 1})` });
   });
   const ask = () => askAboutSpeaker(store, turn.speaker, store.segments.indexOf(turn.sentences[0]), turn.sentences);
@@ -58,7 +58,7 @@ function unsureQuestion(store, turn) {
     element("span", {}, "Is this ", element("bdi", {}, turn.speaker), "?"),
     element(
       "button",
-      { className: "confirm", title: "Confirm (Y)", onclick: () => settleTurn(store, turn, turn.speaker) },
+      { className: "confirm", title: "Confirm (Y)", onclick: () => assignTurn(store, turn, turn.speaker) },
       "Yes",
     ),
     ...others,
@@ -114,7 +114,7 @@ function introductionOffer(store, entry) {
   return element(
     "div",
     { className: "introduction" },
-    quote ?? "",
+    quote,
     element("button", { type: "button", className: "accept", onclick: accept }, label, element("bdi", {}, name)),
   );
 }

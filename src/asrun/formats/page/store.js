@@ -1,8 +1,5 @@
 // The result as it looks with the backend's edits applied. They are replayed after an undo, or a change from elsewhere.
 
-/** @param {Edit} edit */
-const idOf = (edit) => edit.records[0].id;
-
 class Store extends EventTarget {
   /** @param {Backend} backend */
   constructor(backend) {

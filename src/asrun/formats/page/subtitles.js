@@ -19,9 +19,9 @@ class SubtitleView {
       neighbours: () => this.neighbours(),
       frameRate: () =>
         this.layout?.limits.on_frames || store.result.media?.has_video ? this.layout?.limits.frame_rate : undefined,
-      magnets: (edge) => this.magnets(edge),
+      snapPoints: (edge) => this.snapPoints(edge),
       moved: () => this.preview(),
-      settled: () => this.commit(),
+      finished: () => this.commit(),
     });
     $("cue-timing").append(this.timing.node);
     this.box.oninput = () => this.preview();
@@ -160,7 +160,7 @@ class SubtitleView {
    * The times that a dragged edge snaps to: the shot changes, and its neighbour's edge.
    * @param {Edge} edge
    */
-  magnets(edge) {
+  snapPoints(edge) {
     const shots = this.store.result.shots ?? [];
     const [previous, next] = [this.cues[this.place - 1], this.cues[this.place + 1]];
     return edge === "start"
@@ -305,7 +305,7 @@ class SubtitleView {
    * @param {Edge} edge
    */
   mark(edge) {
-    if (this.cue) this.timing.settle(() => this.timing.set(edge, this.player.time));
+    if (this.cue) this.timing.finish(() => this.timing.set(edge, this.player.time));
   }
 
   /** Put the transcript's words back in the editor. */

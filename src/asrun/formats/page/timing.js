@@ -63,7 +63,7 @@ class Timing {
       title: `${label}: type a time, or press ↑ or ↓`,
       autocomplete: "off",
       onkeydown: (event) => this.nudge(edge, event),
-      onchange: () => this.settle(() => this.readFields()),
+      onchange: () => this.finish(() => this.readFields()),
     });
   }
 
@@ -79,8 +79,8 @@ class Timing {
     });
     this.makeDraggable(handle, (from, seconds) => {
       const time = from[edge] + seconds;
-      const magnet = this.rules.magnets?.(edge).find((one) => Math.abs(one - time) < 8 * this.secondsAPixel);
-      this.set(edge, magnet ?? time);
+      const snapPoint = this.rules.snapPoints?.(edge).find((one) => Math.abs(one - time) < 8 * this.secondsAPixel);
+      this.set(edge, snapPoint ?? time);
     });
     return handle;
   }
@@ -119,10 +119,10 @@ class Timing {
    * Make a change that the user has finished.
    * @param {() => void} [change]
    */
-  settle(change) {
+  finish(change) {
     change?.();
     this.frame();
-    this.rules.settled?.();
+    this.rules.finished?.();
   }
 
   /** Take what was typed in the fields. What is not a time is put back. */
@@ -151,7 +151,7 @@ class Timing {
     event.preventDefault();
     this.readFields();
     const step = event.shiftKey ? 1 : 1 / this.stepsASecond;
-    this.settle(() => this.set(edge, this.span[edge] + direction * step));
+    this.finish(() => this.set(edge, this.span[edge] + direction * step));
   }
 
   /** @param {HTMLElement} node @param {(from: Span, seconds: number) => void} moved */
@@ -164,7 +164,7 @@ class Timing {
     };
     node.onlostpointercapture = () => {
       node.onpointermove = null;
-      this.settle();
+      this.finish();
     };
   }
 

@@ -15,7 +15,7 @@ class Transcript {
     /** @type {Set<Word>} */
     this.hits = new Set();
     this.scrolledAt = -Infinity;
-    /** @type {Editor | null} */
+    /** @type {SentenceEditor | null} */
     this.editor = null;
     /** @type {WeakMap<Span, Row>} */
     this.rowOf = new WeakMap();
@@ -113,9 +113,9 @@ class Transcript {
 
   /** The headings of stories, and the notes of music and of speech without words, in order of time. */
   markers() {
-    /** @param {string} className @param {() => unknown} onclick @param {...Child} label */
+    /** @param {string} className @param {() => unknown} onclick @param {...Content} label */
     const button = (className, onclick, ...label) => element("button", { className, onclick, tabIndex: -1 }, ...label);
-    /** @param {TitledKind} of @param {Titled} span @param {...Child} label */
+    /** @param {TitledKind} of @param {Titled} span @param {...Content} label */
     const controls = (of, span, ...label) => [
       button("bare link", () => this.player.seek(span.start, { play: true }), ...label),
       button("bare hint retitle", () => askForTitle(this.store, of, span), "Retitle"),
@@ -294,7 +294,7 @@ class Transcript {
 
   /** @param {Sentence} sentence @param {Node | null | undefined} nextNode */
   open(sentence, nextNode) {
-    this.editor = new Editor(this.store, this.player, sentence, () => {
+    this.editor = new SentenceEditor(this.store, this.player, sentence, () => {
       this.editor = null;
       for (const row of this.rows) if (row.hidden) row.hidden = false;
     });

@@ -15,7 +15,7 @@ interface Backend extends EventTarget {
   /** A few words under the title, such as "Saving…". */
   readonly status: string;
   /** False while closing the page would lose an edit. */
-  readonly isKeeping: boolean;
+  readonly isSafeToClose: boolean;
   readonly saveLabel: string;
   /** Put an edit at the end of `edits` at once, and keep it. */
   add(edit: Edit): void;
@@ -155,16 +155,17 @@ type TimingRules = {
   neighbours(): (Span & { label: string; choose?: () => void })[];
   /** Frames a second, if times must lie on frames. */
   frameRate?(): number | undefined;
-  magnets?(edge: Edge): number[];
+  snapPoints?(edge: Edge): number[];
   /** Called as the span changes, and once the user has finished a change. */
   moved?(): void;
-  settled?(): void;
+  finished?(): void;
 };
 /** Playing stops by itself at `until`. `quietly` leaves the transcript where it is. */
 type SeekOptions = { play?: boolean; until?: number; quietly?: boolean };
 type Row = HTMLElement & { segment?: Sentence; index?: number; spans?: HTMLElement[] };
 type Hit = { first: number; last: number; sentence?: Sentence; range?: Span };
-type Child = Node | string;
+/** A child of an element. One that is falsy is left out. */
+type Content = Node | string | false | null | undefined | 0;
 type Keys = Record<string, (event: KeyboardEvent) => unknown>;
 type Settings = {
   name: string;

@@ -2,10 +2,10 @@
 
 import { link, server } from "./api.js";
 import { field } from "./dialogs.js";
-import { box, button, element, icon, text } from "./dom.js";
+import { box, button, icon, text } from "./dom.js";
 import { ICONS, list } from "./parts.js";
 import { add, cancel, choices, forget, isActive, retry, uploads } from "./uploads.js";
-import { counted, listed, sentence, size } from "./wording.js";
+import { sentence, size } from "./wording.js";
 
 const MOST_LISTED = 100;
 const STATES = { waiting: "Waiting", running: "Starting", done: "Ready", failed: "Failed", cancelled: "Cancelled" };

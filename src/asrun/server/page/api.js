@@ -37,7 +37,7 @@ export class ApiError extends Error {
   }
 
   /** Whether the same request may well succeed later. */
-  get isPassing() {
+  get isTransient() {
     return [0, 401, 408, 429, 502, 503, 504].includes(this.status);
   }
 }

@@ -2,11 +2,10 @@
 
 import { ApiError, get, link, pause, request, server, user } from "./api.js";
 import { askName, signIn, toast } from "./dialogs.js";
-import { box, button, element, icon, text, update } from "./dom.js";
+import { box, button, icon, text, update } from "./dom.js";
 import { heading } from "./parts.js";
 import { add, droppedFiles } from "./uploads.js";
 import { WITH_A_WORKSPACE, WITHOUT_A_WORKSPACE } from "./views/index.js";
-import { counted } from "./wording.js";
 
 const POLL_SECONDS = 1;
 const [place, sidebar, offline] = ["view", "sidebar", "offline"].map((id) => document.getElementById(id));
@@ -46,11 +45,11 @@ async function signOut() {
 }
 
 function drawMenu() {
-  const listed = views().filter((view) => view.label && (view.isListed?.(status) ?? true));
+  const shown = views().filter((view) => view.label && (view.isListed?.(status) ?? true));
   sidebar.hidden = !server.about.workspace || Boolean(current().view.open);
   update(sidebar, [
     box("brand", element("img", { src: "static/logo.svg", alt: "" }), text("", server.about.workspace)),
-    element("nav", { ariaLabel: "Views" }, ...listed.map(menuItem)),
+    element("nav", { ariaLabel: "Views" }, ...shown.map(menuItem)),
     box(
       "account",
       element("p", { className: "faint" }, status.unread > 1 && `Reading ${counted(status.unread, "result")}…`),
@@ -71,7 +70,7 @@ async function draw(isNew) {
   const [{ view, parameters }, drawing, { signal }] = [current(), ++drawings, showing];
   drawMenu();
   if (!view.draw) return;
-  const content = await view.draw(parameters).catch((error) => (isNew || !error.isPassing ? failure(error) : null));
+  const content = await view.draw(parameters).catch((error) => (isNew || !error.isTransient ? failure(error) : null));
   if (drawing !== drawings || signal.aborted || !content) return;
   const [hasMoved, focused] = [place.dataset.at !== location.hash, document.activeElement.id];
   if (place.className !== `view-${view.path}`) place.replaceChildren();

@@ -2,30 +2,22 @@
 
 import { query, request } from "./api.js";
 import { dialog, field } from "./dialogs.js";
-import { box, element } from "./dom.js";
-import { downloader } from "./editor.js";
-import { clock } from "./wording.js";
+import { box } from "./dom.js";
+import { downloader } from "./downloads.js";
 
 const MOST_QUOTED = 400;
 
 /** @param {number} seconds */
-function timeInput(seconds) {
-  const hundredths = Math.round(seconds * 100);
-  const value = `${clock(hundredths / 100)}.${String(hundredths % 100).padStart(2, "0")}`;
-  return element("input", { value, required: true, pattern: "(\\d+:){0,2}\\d+(\\.\\d+)?", title: "Such as 1:05.5" });
-}
-
-/** @param {HTMLInputElement} input */
-const secondsIn = (input) => input.value.split(":").reduce((total, part) => 60 * total + Number(part), 0);
+const timeInput = (seconds) => element("input", { value: exactClock(seconds), title: "Such as 1:05.5" });
 
 /** @param {import("./saving_backend.js").SavingBackend} backend @param {EditorControls} editor */
 export function askClip(backend, editor) {
-  editor.settle();
+  editor.commitTyping();
   const chosen = editor.selection();
   const [from, to, quote] = [timeInput(chosen.start), timeInput(chosen.end), element("blockquote", { dir: "auto" })];
   const soundOnly = element("input", { type: "checkbox" });
   const { status, start } = downloader();
-  const span = () => ({ start: secondsIn(from), end: secondsIn(to) });
+  const span = () => ({ start: parseClock(from.value), end: parseClock(to.value) });
   const form = element(
     "form",
     {},
@@ -36,6 +28,8 @@ export function askClip(backend, editor) {
     box("choices", element("button", { className: "primary", autofocus: true }, "Download with subtitles")),
   );
   const showWords = () => {
+    for (const input of [from, to])
+      input.setCustomValidity(parseClock(input.value) >= 0 ? "" : "Give a time such as 1:05.5");
     const said = editor.textIn(span());
     const shown =
       said.length > MOST_QUOTED ? `${said.slice(0, MOST_QUOTED / 2)} … ${said.slice(-MOST_QUOTED / 2)}` : said;

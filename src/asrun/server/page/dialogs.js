@@ -1,7 +1,7 @@
 // Dialogs, and brief messages.
 
 import { redraw, request, user } from "./api.js";
-import { box, button, element, present } from "./dom.js";
+import { box, button } from "./dom.js";
 
 let dialogs = 0;
 

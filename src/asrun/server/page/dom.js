@@ -1,14 +1,4 @@
-// Making and updating elements. Users' text only ever enters the page as text nodes.
-
-/** @param {Content[]} children */
-export const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
-
-/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]>, ...children: Content[]) => HTMLElementTagNameMap[Tag]} */
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...present(children));
-  return made;
-}
+// Making and updating elements.
 
 /** @param {string} className @param {...Content} children */
 export const box = (className, ...children) => element("div", { className }, ...children);

@@ -2,9 +2,9 @@
 
 import { get, query, send } from "./api.js";
 import { ask, dialog, toast } from "./dialogs.js";
-import { box, button, element, text } from "./dom.js";
+import { box, button, text } from "./dom.js";
 import { list } from "./parts.js";
-import { clock, listed, moment } from "./wording.js";
+import { moment } from "./wording.js";
 
 /** @typedef {import("./saving_backend.js").SavingBackend} SavingBackend */
 
@@ -28,7 +28,7 @@ function summary({ kind, record, count, restores }) {
 
 /** @param {SavingBackend} backend @param {EditorControls} editor */
 export async function showHistory(backend, editor) {
-  editor.settle();
+  editor.commitTyping();
   await backend.sent;
   /** @type {{ version: number, versions: Version[], has_more: boolean }} */
   let page = await get(`${backend.path}/history`);

@@ -1,10 +1,9 @@
 // Pieces that several views share.
 
-import { editorLink, link } from "./api.js";
-import { box, drawing, element, icon, text } from "./dom.js";
-import { clock, counted, listed, secondsOf, timeOfDay } from "./wording.js";
+import { editorLink, link, server } from "./api.js";
+import { box, drawing, icon, text } from "./dom.js";
+import { secondsOf, timeOfDay } from "./wording.js";
 
-export const PAGE = 50;
 export const ICONS = {
   sound: "M4 10v4M8 6v12M12 9v6M16 4v16M20 10v4",
   video: "M3 7a2 2 0 0 1 2-2h9a2 2 0 0 1 2 2v10a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2zM16 10l5-3v10l-5-3",
@@ -60,8 +59,8 @@ export function pages(path, parameters, hasMore) {
     element(
       "nav",
       { className: "pages", ariaLabel: "Pages" },
-      offset && page("Previous", offset - PAGE),
-      hasMore && page("Next", offset + PAGE),
+      offset && page("Previous", offset - server.about.page_size),
+      hasMore && page("Next", offset + server.about.page_size),
     )
   );
 }

@@ -1,6 +1,7 @@
 // The editor's backend in a workspace. Edits are sent in order as they are made, and sent again until they arrive.
 
 import { ApiError, editorLink, get, pause, send } from "./api.js";
+import { TabBackend } from "./tab_backend.js";
 
 /** @typedef {{ edit: Edit, isUndo: boolean, seen: number }} Change */
 
@@ -9,23 +10,13 @@ const RETRY_SECONDS = 1;
 /** Those with changes still to send. They go on after their editor is closed. @type {Set<SavingBackend>} */
 const unfinished = new Set();
 
-/** @param {Edit} edit */
-const idOf = (edit) => edit.records[0].id;
-
 /**
  * It fires "refused", with the change and the error as `detail`, and "save" for the Download button.
  * @implements {Backend}
  */
-export class SavingBackend extends EventTarget {
-  saveLabel = "Download";
+export class SavingBackend extends TabBackend {
   /** The bar above the editor shows it, since to change this would redraw the whole transcript. */
   status = "";
-  /** The page itself warns before it is closed. */
-  isKeeping = true;
-  /** @type {string} */
-  mediaUrl = undefined;
-  /** @type {Edit[]} */
-  edits = [];
   /** @type {Change[]} */
   outbox = [];
   isOffline = false;
@@ -43,18 +34,10 @@ export class SavingBackend extends EventTarget {
 
   /** @param {string} id @param {Opened} opened */
   constructor(id, opened) {
-    super();
+    super(opened);
     this.id = id;
     this.path = `recordings/${encodeURIComponent(id)}`;
     this.opened = opened;
-  }
-
-  get result() {
-    return this.opened.result;
-  }
-
-  get layouts() {
-    return this.opened.layouts;
   }
 
   /** Whether some edit is only laid over the result, so that the subtitles are not yet Python's own. */
@@ -69,19 +52,15 @@ export class SavingBackend extends EventTarget {
 
   /** @param {Edit} edit */
   add(edit) {
-    this.edits = [...this.edits, edit];
+    super.add(edit);
     this.queue(edit, false);
   }
 
   /** @param {Edit} edit */
   remove(edit) {
-    this.edits = this.edits.filter((other) => other !== edit);
+    super.remove(edit);
     this.isOutdated ||= this.holds(edit);
     this.queue(edit, true);
-  }
-
-  save() {
-    this.dispatchEvent(new Event("save"));
   }
 
   /** @param {number} time */
@@ -98,7 +77,7 @@ export class SavingBackend extends EventTarget {
     if (this.outbox.length || isBusy()) return false;
     const opened = await get(this.path);
     if (count !== this.changeCount || isBusy()) return false;
-    Object.assign(this, { opened, isOutdated: false });
+    Object.assign(this, { opened, result: opened.result, layouts: opened.layouts, isOutdated: false });
     // One that the result lacks was taken out by a restore.
     this.edits = this.edits.filter((edit) => this.holds(edit));
     this.dispatchEvent(new Event("change"));
@@ -117,10 +96,10 @@ export class SavingBackend extends EventTarget {
     while (this.outbox.length) {
       const [change] = this.outbox;
       const error = await this.sendOne(change).catch((failure) => failure);
-      this.isOffline = error instanceof ApiError && error.isPassing;
+      this.isOffline = error instanceof ApiError && error.isTransient;
       if (!this.isOffline) this.outbox.shift();
       if (error instanceof Error && !this.isOffline) {
-        this.edits = this.edits.filter((edit) => edit !== change.edit);
+        super.remove(change.edit);
         this.isOutdated = true;
         this.dispatchEvent(new CustomEvent("refused", { detail: { change, error } }));
       }

@@ -5,16 +5,16 @@ export class TabBackend extends EventTarget {
   saveLabel = "Download";
   status = "Only in this tab";
   /** The page itself warns before it is closed. */
-  isKeeping = true;
+  isSafeToClose = true;
   /** @type {string} */
   mediaUrl = undefined;
   /** @type {Edit[]} */
   edits = [];
 
-  /** @param {string} name @param {ResultFile} result @param {Layout[]} layouts */
-  constructor(name, result, layouts) {
+  /** @param {{ result: ResultFile, layouts: Layout[] }} opened */
+  constructor({ result, layouts }) {
     super();
-    this.result = { ...result, media: { ...result.media, path: name } };
+    this.result = result;
     this.layouts = layouts;
   }
 

@@ -1,5 +1,7 @@
 // The types of the server's page. It also uses those of the editor, in formats/page. Times are seconds.
 
+/// <reference path="../../formats/page/common.js" />
+
 /** One screen. It is listed in views/index.js, and shown at `#/PATH?PARAMETERS`. */
 interface View {
   path: string;
@@ -16,11 +18,11 @@ interface View {
   open?(place: HTMLElement, parameters: URLSearchParams, signal: AbortSignal): Promise<void>;
 }
 
-type Content = Node | string | false | null | undefined | 0;
 type About = {
   workspace: string | null;
   has_key: boolean;
   most_megabytes: number;
+  page_size: number;
   languages: { code: string; name: string; stored: boolean }[];
   downloads: Record<string, Record<string, string>>;
 };
@@ -89,7 +91,7 @@ interface EditorControls {
   isBusy(): boolean;
   showsSubtitles(): boolean;
   /** Keep what is being typed. */
-  settle(): void;
+  commitTyping(): void;
   setTitle(title: string): void;
   /** The selected words, or else the current sentence. */
   selection(): Span;

@@ -80,7 +80,7 @@ async function sendAll() {
   for (let upload = uploads.find(isActive); upload; upload = uploads.find(isActive)) {
     upload.state = "running";
     try {
-      await sendPatiently(upload);
+      await sendWithRetries(upload);
     } catch (error) {
       if (isActive(upload)) Object.assign(upload, { state: "failed", message: /** @type {Error} */ (error).message });
     }
@@ -91,7 +91,7 @@ async function sendAll() {
 }
 
 /** A server that is restarting, or full, is tried again. @param {Upload} upload */
-async function sendPatiently(upload) {
+async function sendWithRetries(upload) {
   const { most_megabytes, workspace } = server.about;
   if (upload.file.size > most_megabytes * 1e6)
     throw new ApiError(413, `this file is over ${most_megabytes} MB; send only its sound`);
@@ -99,7 +99,7 @@ async function sendPatiently(upload) {
     try {
       return await (workspace ? store(upload) : transcribe(upload));
     } catch (error) {
-      if (!(error instanceof ApiError && error.isPassing && isActive(upload)) || tries === MOST_TRIES) throw error;
+      if (!(error instanceof ApiError && error.isTransient && isActive(upload)) || tries === MOST_TRIES) throw error;
       // A file that has been moved or cannot be read fails just as a lost connection does.
       await upload.file.slice(0, 1).arrayBuffer();
       upload.step = { task: "Waiting for the server" };
@@ -119,7 +119,8 @@ async function store(upload) {
 async function transcribe(upload) {
   const last = lastEvent(await post(upload, "page/transcriptions"));
   if (!last?.result) throw new ApiError(last?.error ? 400 : 0, last?.error?.message);
-  Object.assign(upload, { state: "done", backend: new TabBackend(upload.file.name, last.result, last.layouts) });
+  last.result.media = { ...last.result.media, path: upload.file.name };
+  Object.assign(upload, { state: "done", backend: new TabBackend(last) });
 }
 
 /** The answer's text. Unlike fetch, this tells how much has been sent. @param {Upload} upload @param {string} url */

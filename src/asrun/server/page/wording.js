@@ -1,18 +1,5 @@
 // Numbers, times and days as the page writes them.
 
-/** @param {number} count @param {string} noun @param {string} [plural] */
-export const counted = (count, noun, plural = `${noun}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
-
-/** @param {number} number */
-const twoDigits = (number) => String(Math.floor(number)).padStart(2, "0");
-
-/** Such as 4:05 or 1:04:05. @param {number} seconds */
-export function clock(seconds) {
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  return `${hours ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(seconds % 60)}`;
-}
-
 /** Such as 40 s, 12 min, 3 h 5 min or 1,204 h. @param {number} seconds */
 export function length(seconds) {
   const minutes = Math.round(seconds / 60);
@@ -51,9 +38,6 @@ export const moment = (seconds) =>
     hour: "2-digit",
     minute: "2-digit",
   });
-
-/** @param {...Content} facts */
-export const listed = (...facts) => facts.filter(Boolean).join(" · ");
 
 /** The server's messages begin with a small letter, unless with a file's name. @param {string} message */
 export const sentence = (message) =>

@@ -2,19 +2,19 @@
 
 from fastapi import APIRouter
 
-from asrun.server.responses import Document
+from asrun.server.responses import JsonObject
 from asrun.server.routes.state import Caller, Space
 
 routes = APIRouter()
 
 
 @routes.delete("/recordings/{result_id}")
-def delete(result_id: str, space: Space, caller: Caller) -> Document:
+def delete(result_id: str, space: Space, caller: Caller) -> JsonObject:
     return {"item": space.delete(result_id, caller.who)}
 
 
 @routes.get("/bin")
-def items(space: Space) -> list[Document]:
+def items(space: Space) -> list[JsonObject]:
     return space.bin.items()
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from starlette.responses import JSONResponse
 
-from asrun.server.responses import Document
+from asrun.server.responses import JsonObject
 from asrun.server.routes.state import Space
 from asrun.workspace import browsing
 from asrun.workspace.browsing import Filter
@@ -20,7 +20,7 @@ _MOST_IN_A_DAY = 2000
 
 
 @routes.get("/status")
-def status(space: Space) -> Document:
+def status(space: Space) -> JsonObject:
     catalogue = space.catalogue
     return {
         "revision": catalogue.revision,
@@ -40,17 +40,17 @@ def recordings(space: Space, wanted: Wanted, offset: Offset = 0) -> JSONResponse
 
 
 @routes.get("/people")
-def people(space: Space) -> list[Document]:
+def people(space: Space) -> list[JsonObject]:
     return browsing.people(space.catalogue.database)
 
 
 @routes.get("/stories")
-def stories(space: Space, wanted: Wanted, words: str = "", offset: Offset = 0) -> list[Document]:
+def stories(space: Space, wanted: Wanted, words: str = "", offset: Offset = 0) -> list[JsonObject]:
     return browsing.stories(space.catalogue.database, wanted, words, offset)
 
 
 @routes.get("/days")
-def days(space: Space) -> list[Document]:
+def days(space: Space) -> list[JsonObject]:
     return browsing.days(space.catalogue.database)
 
 

@@ -16,7 +16,7 @@ from asrun.formats.result import LONGEST_SECONDS
 from asrun.pipeline.clip import recorded_layout
 from asrun.server.downloads import download, known_format
 from asrun.server.editor import for_editor
-from asrun.server.responses import Document
+from asrun.server.responses import JsonObject
 from asrun.server.routes.state import Caller, Server, Space
 from asrun.server.upload import read_json
 from asrun.workspace import browsing
@@ -62,7 +62,7 @@ def read(result_id: str, space: Space, server: Server) -> Response:
 
 
 @routes.get("/changes")
-def changes(result_id: str, seen: Version, space: Space, caller: Caller) -> Document:
+def changes(result_id: str, seen: Version, space: Space, caller: Caller) -> JsonObject:
     """Who else has changed the result since version `seen`, and why any of its files lag behind."""
     document = space.documents[result_id]
     document.notice_changes()
@@ -71,12 +71,12 @@ def changes(result_id: str, seen: Version, space: Space, caller: Caller) -> Docu
 
 
 @routes.post("/edits")
-async def save(result_id: str, request: Request, space: Space, caller: Caller) -> Document:
+async def save(result_id: str, request: Request, space: Space, caller: Caller) -> JsonObject:
     edit = await read_json(request, _Edit, _MOST_EDIT_MB)
     return await asyncio.to_thread(_saved, result_id, edit, space, caller)
 
 
-def _saved(result_id: str, edit: _Edit, space: Space, caller: Author) -> Document:
+def _saved(result_id: str, edit: _Edit, space: Space, caller: Author) -> JsonObject:
     document = space.documents[result_id]
     version = document.edit(edit.records, edit.seen, caller)
     space.documents.write_soon(document)
@@ -84,7 +84,7 @@ def _saved(result_id: str, edit: _Edit, space: Space, caller: Author) -> Documen
 
 
 @routes.delete("/edits/{edit_id}")
-def undo(result_id: str, edit_id: str, space: Space, caller: Caller) -> Document:
+def undo(result_id: str, edit_id: str, space: Space, caller: Caller) -> JsonObject:
     document = space.documents[result_id]
     version = document.undo(edit_id, caller)
     space.documents.write_soon(document)
@@ -92,13 +92,13 @@ def undo(result_id: str, edit_id: str, space: Space, caller: Caller) -> Document
 
 
 @routes.get("/history")
-def history(result_id: str, space: Space, before: Version = 0) -> Document:
+def history(result_id: str, space: Space, before: Version = 0) -> JsonObject:
     """The latest versions, or those `before` one."""
     document = space.documents[result_id]
     document.notice_changes()
     entries = document.history.entries[: before - 1] if before else document.history.entries[:]
 
-    def listed() -> Iterator[Document]:
+    def listed() -> Iterator[JsonObject]:
         for entry in reversed(entries):
             if not entry.has_copy or document.history.copy_path(entry.number).exists():
                 yield _described(entry)
@@ -111,13 +111,13 @@ def history(result_id: str, space: Space, before: Version = 0) -> Document:
     }
 
 
-def _described(entry: Entry) -> Document:
+def _described(entry: Entry) -> JsonObject:
     facts = {name: getattr(entry, name) for name in ("number", "kind", "at", "who", "restores")}
     return facts | ({} if entry.has_copy else {"record": entry.records[0], "count": len(entry.records)})
 
 
 @routes.post("/history/{number}/restore")
-def restore(result_id: str, number: int, seen: Version, space: Space, caller: Caller) -> Document:
+def restore(result_id: str, number: int, seen: Version, space: Space, caller: Caller) -> JsonObject:
     document = space.documents[result_id]
     version = document.restore(number, seen, caller)
     space.documents.write_soon(document, 0)

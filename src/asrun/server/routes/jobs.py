@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request
 from asrun.core.files import writing
 from asrun.recognition.languages import NAMES
 from asrun.server.errors import ApiError
-from asrun.server.responses import Document
-from asrun.server.routes.state import Caller, Server, Space
+from asrun.server.responses import JsonObject
+from asrun.server.routes.state import Caller, RowId, Server, Space
 from asrun.server.upload import read_upload
 
 routes = APIRouter(prefix="/jobs")
@@ -23,7 +23,7 @@ async def add(
     caller: Caller,
     language: str = "",
     modified: float | None = None,
-) -> Document:
+) -> JsonObject:
     """Store the form's file at `path` in the workspace, and queue it. `modified` is its time, in Unix seconds."""
     wanted = space.uploads.place_for(path)
     if language and not (await asyncio.to_thread(lambda: server.service.languages)).get(language):
@@ -38,7 +38,7 @@ async def add(
 
 
 @routes.get("")
-def listed(space: Space) -> list[Document]:
+def listed(space: Space) -> list[JsonObject]:
     return space.jobs.listed()
 
 
@@ -53,15 +53,15 @@ def clear_done(space: Space) -> None:
 
 
 @routes.post("/{job_id}/cancel")
-def cancel(job_id: int, space: Space) -> None:
+def cancel(job_id: RowId, space: Space) -> None:
     space.jobs.cancel(job_id)
 
 
 @routes.post("/{job_id}/retry")
-def retry(job_id: int, space: Space) -> None:
+def retry(job_id: RowId, space: Space) -> None:
     space.jobs.retry(job_id)
 
 
 @routes.delete("/{job_id}")
-def remove(job_id: int, space: Space, caller: Caller) -> None:
+def remove(job_id: RowId, space: Space, caller: Caller) -> None:
     space.remove_job(job_id, caller.who)

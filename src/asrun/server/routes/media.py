@@ -1,21 +1,17 @@
 """A result's recording: playing it, and cutting clips from it."""
 
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Query
 from starlette.responses import FileResponse
 
 from asrun.core.errors import OptionError
 from asrun.core.files import writing
-from asrun.core.private_cache import temporary_folder
 from asrun.core.time import Span
 from asrun.pipeline.clip import write_clip
 from asrun.server.downloads import attachment
-from asrun.server.responses import Document
-from asrun.server.routes.state import Space
+from asrun.server.routes.state import Space, TemporaryFolder
 from asrun.workspace.folder import NotFoundError, readable
 from asrun.workspace.playback import Playback
 
@@ -25,14 +21,10 @@ LONGEST_CLIP_MINUTES = 30
 Seconds = Annotated[float, Query(allow_inf_nan=False)]
 
 
-def _playback(result_id: str, space: Space) -> Playback:
-    return space.copies.playback(result_id, space.source_of(result_id))
-
-
 @routes.get("/playback")
-def playback(playing: Annotated[Playback, Depends(_playback)]) -> Document:
+def playback(result_id: str, space: Space) -> Playback:
     """Which form of the recording can be played now, and how far any better one has come."""
-    return {"ready": playing.ready, "making": playing.making, "done": playing.done, "fault": playing.fault}
+    return space.copies.playback(result_id, space.source_of(result_id))
 
 
 @routes.get("/media/{form}")
@@ -43,25 +35,15 @@ def media(result_id: str, form: str, space: Space) -> FileResponse:
     return FileResponse(file[0], media_type=file[1], headers={"cache-control": "private, no-cache"})
 
 
-def _cleanup() -> Iterator[ExitStack]:
-    with ExitStack() as stack:
-        yield stack
-
-
 @routes.get("/clip")
 def clip(
-    result_id: str,
-    start: Seconds,
-    end: Seconds,
-    space: Space,
-    until_sent: Annotated[ExitStack, Depends(_cleanup)],
-    sound_only: bool = False,
+    result_id: str, start: Seconds, end: Seconds, space: Space, folder: TemporaryFolder, sound_only: bool = False
 ) -> FileResponse:
     """A ZIP archive of the clip and its subtitles."""
     if end - start > LONGEST_CLIP_MINUTES * 60:
         raise OptionError(f"a clip may last {LONGEST_CLIP_MINUTES} minutes; select fewer words")
     document, recording = space.documents[result_id], space.source_of(result_id).path
-    folder, stem = until_sent.enter_context(temporary_folder()), readable(document.path.stem)
+    stem = readable(document.path.stem)
     paths = write_clip(document.current()[1], recording, Span(start, end), folder, stem, sound_only=sound_only)
     packed = paths[0].with_suffix(".zip")
     with writing(packed), zipfile.ZipFile(packed, "w", strict_timestamps=False) as archive:

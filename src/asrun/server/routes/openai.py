@@ -9,7 +9,7 @@ from asrun.core.progress import Progress
 from asrun.pipeline.partial_text import TextHook
 from asrun.server.errors import ApiError
 from asrun.server.request import stored_model
-from asrun.server.responses import Document, response_for
+from asrun.server.responses import JsonObject, response_for
 from asrun.server.routes.state import Admitted, Server
 from asrun.server.shots import with_shots_of
 from asrun.server.streams import text_stream
@@ -38,22 +38,22 @@ async def translations() -> Response:
 
 
 @routes.get("/v1/models")
-async def models(server: Server) -> Document:
+async def models(server: Server) -> JsonObject:
     return {"object": "list", "data": [_model_document(name) for name in server.service.models]}
 
 
 @routes.get("/v1/models/{name}")
-async def model(name: str, server: Server) -> Document:
+async def model(name: str, server: Server) -> JsonObject:
     stored_model(name, server.service.models)
     return _model_document(name)
 
 
-def _model_document(name: str) -> Document:
+def _model_document(name: str) -> JsonObject:
     return {"id": name, "object": "model", "created": 0, "owned_by": "asrun"}
 
 
 @routes.api_route("/health", methods=["GET", "HEAD"])
-async def health(server: Server) -> Document:
+async def health(server: Server) -> JsonObject:
     return {
         "status": "ok",
         "version": __version__,

@@ -7,12 +7,13 @@ from pathlib import PurePosixPath
 from fastapi import APIRouter, Response
 from starlette.responses import HTMLResponse
 
-from asrun.formats.page.assemble import assemble
+from asrun.formats.page.assemble import assemble, read_asset
 from asrun.recognition.languages import NAMES
 from asrun.server.downloads import MENU
 from asrun.server.errors import ApiError
-from asrun.server.responses import Document
+from asrun.server.responses import JsonObject
 from asrun.server.routes.state import Server
+from asrun.workspace.browsing import PAGE
 from asrun.workspace.folder import readable
 
 routes = APIRouter()
@@ -47,7 +48,7 @@ def editor() -> Response:
 def _assets() -> dict[str, bytes]:
     top = files("asrun.server.page")
     folders = {"": top, "views/": top / "views", "frame/": top / "frame"}
-    return {
+    return {"common.js": read_asset("common.js").encode()} | {
         at + file.name: file.read_bytes()
         for at, folder in folders.items()
         for file in folder.iterdir()
@@ -56,7 +57,7 @@ def _assets() -> dict[str, bytes]:
 
 
 @routes.get("/page/about")
-def about(server: Server) -> Document:
+def about(server: Server) -> JsonObject:
     """What the page needs to know before anything is uploaded."""
     languages = server.service.languages
     return {
@@ -68,4 +69,5 @@ def about(server: Server) -> Document:
             for code in sorted(NAMES, key=NAMES.__getitem__)
         ],
         "downloads": MENU,
+        "page_size": PAGE,
     }

@@ -11,7 +11,7 @@ from asrun.search.moments import Moments, search
 from asrun.search.query import phrases_in
 from asrun.search.scope import EmptyArchiveError
 from asrun.server.errors import ApiError
-from asrun.server.responses import Document
+from asrun.server.responses import JsonObject
 from asrun.server.routes.state import Server, Space
 from asrun.workspace.browsing import PAGE, described
 from asrun.workspace.folder import id_of
@@ -19,7 +19,7 @@ from asrun.workspace.folder import id_of
 routes = APIRouter()
 
 _MOST_HITS, _MOST_RANKED = 5000, 500
-_PATIENCE = 3.0
+_INDEXING_SECONDS = 3.0
 """Seconds that one request spends on indexing by meaning. The page asks again until nothing is left."""
 
 
@@ -32,7 +32,7 @@ def hits(
     speaker: str = "",
     day: date | None = None,
     offset: int = 0,
-) -> Document:
+) -> JsonObject:
     """A page of the hits, and their count on each day. `day` narrows the page, and leaves the counts as they are."""
     most = _MOST_RANKED if by in ("sound", "meaning") else _MOST_HITS
     try:
@@ -45,7 +45,7 @@ def hits(
             limit=most + 1,
             follow_links=False,
             erase=False,  # It would take a second after every edit, so the workspace does it in the background.
-            patience=_PATIENCE,
+            patience=_INDEXING_SECONDS,
             model_dir=server.service.model_dir,
             download=False,
             threads=1,  # The rest are for the jobs.

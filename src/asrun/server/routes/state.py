@@ -1,16 +1,19 @@
-"""What a route can ask FastAPI for: the server's state, an admitted upload, the workspace and the caller."""
+"""What a route can ask FastAPI for: the server's state, an upload, the workspace, the caller and a temporary folder."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import unquote
 
 from fastapi import Depends, Request
+from fastapi import Path as InPath
 
 from asrun.audio.spool import scratch_file
 from asrun.core.errors import AsrunError, InputError, OptionError, OutputError
+from asrun.core.private_cache import temporary_folder
 from asrun.formats.options import ExportOptions
 from asrun.server.errors import ApiError
 from asrun.server.options import ServerOptions
@@ -87,3 +90,15 @@ async def _author(request: Request) -> Author:
 
 
 Caller = Annotated[Author, Depends(_author)]
+
+
+def _temporary_folder() -> Iterator[Path]:
+    with temporary_folder() as folder:
+        yield folder
+
+
+TemporaryFolder = Annotated[Path, Depends(_temporary_folder)]
+"""It is deleted once the response has been sent."""
+
+RowId = Annotated[int, InPath(ge=0, lt=2**63)]
+"""An id in the request's path, within the range that SQLite can look up."""

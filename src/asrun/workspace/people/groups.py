@@ -9,7 +9,7 @@ from asrun.speakers.naming import noise_correction
 
 _MARGIN = 0.1
 """An archive has far more strangers than a voice store has people, so more of them are alike by chance."""
-_RIVALS, _USUAL_RIVALS, _RIVALS_WEIGHT = 5, 0.5, 0.5
+_COHORT_SIZE, _USUAL_COHORT_SCORE, _COHORT_WEIGHT = 5, 0.5, 0.5
 _MOST_RAISE = 0.1
 """Without a bound, the parts of one person's split group would keep each other apart."""
 
@@ -56,23 +56,23 @@ class Groups:
             merged.append(other)
         return group, merged
 
-    def needed(self, vector: Floats, least: float) -> float:
-        """The similarity that this voice needs to be taken for anyone."""
-        return _raised(least, self._similarities(vector))
+    def threshold(self, vector: Floats, least: float) -> float:
+        """The least similarity at which this voice matches a person."""
+        return _threshold(least, self._similarities(vector))
 
     def _nearest(self, mean: Floats, least: float, but: int | None = None) -> int | None:
         similarities = self._similarities(mean)
         if but is not None:
             similarities[but] = 0
-        return int(similarities.argmax()) if similarities.max() >= _raised(least, similarities) else None
+        return int(similarities.argmax()) if similarities.max() >= _threshold(least, similarities) else None
 
     def _similarities(self, mean: Floats) -> Floats:
         similarities: Floats = self._sums @ mean / np.maximum(self._sizes, 1)
         return similarities
 
 
-def _raised(least: float, similarities: Floats) -> float:
-    """Score normalisation: a voice that is like many groups, as in one room, must be all the more like the nearest."""
-    nearest = np.partition(np.pad(similarities, (0, _RIVALS)), -_RIVALS - 1)[-_RIVALS - 1 :]
-    rivals = (nearest.sum() - nearest.max()) / _RIVALS
-    return least + float(np.clip(_RIVALS_WEIGHT * (rivals - _USUAL_RIVALS), 0, _MOST_RAISE))
+def _threshold(least: float, similarities: Floats) -> float:
+    """`least`, raised for a voice that is like many groups, as in one room. This is cohort score normalisation."""
+    nearest = np.partition(np.pad(similarities, (0, _COHORT_SIZE)), -_COHORT_SIZE - 1)[-_COHORT_SIZE - 1 :]
+    cohort = (nearest.sum() - nearest.max()) / _COHORT_SIZE
+    return least + float(np.clip(_COHORT_WEIGHT * (cohort - _USUAL_COHORT_SCORE), 0, _MOST_RAISE))

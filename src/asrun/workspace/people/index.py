@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -43,7 +42,7 @@ def _adapter() -> TypeAdapter[Sampled]:
 
 
 @dataclass(frozen=True)
-class Source:
+class Provenance:
     """What a vector was made from."""
 
     fingerprint: str | None
@@ -127,10 +126,10 @@ class VoiceIndex:
         statement = "SELECT * FROM voices WHERE id IN (SELECT value FROM json_each(?)) ORDER BY seconds DESC"
         return self.database.rows(statement, [json.dumps(list(ids))])
 
-    def add(self, result_id: str, speaker: Speaker, source: Source, vector: Floats, least: float) -> None:
+    def add(self, result_id: str, speaker: Speaker, provenance: Provenance, vector: Floats, least: float) -> None:
         groups, self._groups = self._groups or self._loaded(len(vector)), None  # Loaded afresh if the disk fails.
         group, merged = groups.add(vector, least)
-        made_from = source.fingerprint, source.embedder, _adapter().dump_json(source.sampled)
+        made_from = provenance.fingerprint, provenance.embedder, _adapter().dump_json(provenance.sampled)
         with self.database.transaction() as connection:
             connection.executemany("UPDATE voices SET grouped = ? WHERE grouped = ?", [(group, old) for old in merged])
             connection.execute(
@@ -140,10 +139,10 @@ class VoiceIndex:
             )
         self._groups = groups
 
-    def needed(self, vector: Floats, least: float) -> float:
-        """The similarity that a voice needs to be taken for anyone, given how many here are like it."""
+    def threshold(self, vector: Floats, least: float) -> float:
+        """The least similarity at which a voice matches a person, given how many here are like it."""
         self._groups = self._groups or self._loaded(len(vector))
-        return self._groups.needed(vector, least)
+        return self._groups.threshold(vector, least)
 
     def describe(self, voice_id: int, speaker: Speaker) -> None:
         statement = "UPDATE voices SET speaker = ?, is_named = ?, seconds = ?, introduced_as = ? WHERE id = ?"
@@ -158,7 +157,7 @@ class VoiceIndex:
         statement = "UPDATE voices SET declined = ? WHERE id IN (SELECT value FROM json_each(?))"
         self.database.rows(statement, [naming, json.dumps(list(ids))])
 
-    def take_back_declining(self, naming: str) -> None:
+    def undo_decline(self, naming: str) -> None:
         self.database.rows("UPDATE voices SET declined = '' WHERE declined = ?", [naming])
 
     def remove(self, voices: Iterable[Row]) -> None:
@@ -179,7 +178,7 @@ class VoiceIndex:
         return groups
 
     def _exists(self, result: Row) -> bool:
-        return os.path.isfile(Path(self._folder.root, os.fsdecode(result["link"])))  # noqa: PTH113
+        return os.path.isfile(self._folder.root / os.fsdecode(result["link"]))  # noqa: PTH113
 
 
 def _described(speaker: Speaker) -> tuple[str, bool, float, str | None]:

@@ -17,9 +17,9 @@ _OF_GROUP = "FROM voices WHERE grouped = :grouped AND declined = :declined"
 
 
 def progress(voices: Database) -> Row:
-    (counts,) = voices.rows("SELECT total(is_due > 0) AS due, count(fault) AS unheard FROM results")
+    (counts,) = voices.rows("SELECT total(is_due > 0) AS due, count(fault) AS failed FROM results")
     faults = voices.rows("SELECT fault FROM results WHERE fault IS NOT NULL LIMIT 20")
-    return {"due": int(counts["due"]), "unheard": counts["unheard"], "faults": [row["fault"] for row in faults]}
+    return {"due": int(counts["due"]), "failed": counts["failed"], "faults": [row["fault"] for row in faults]}
 
 
 def recurring(voices: Database, offset: int = 0, limit: int = browsing.PAGE) -> list[Row]:

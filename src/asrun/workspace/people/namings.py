@@ -120,7 +120,10 @@ class Namings:
             is_undoing, reason = row["state"] == "undoing", None
             try:
                 document = self._documents[row["result"]]
-                (_take_back if is_undoing else _rename)(document, row)
+                if is_undoing:
+                    document.undo(_edit_id(row), Author(row["undone_by"]))
+                else:
+                    _rename(document, row)
                 self._documents.write_soon(document, 0)
             except AsrunError as error:
                 reason = self._folder.without_root(error)
@@ -141,7 +144,7 @@ class Namings:
         )
 
 
-def speakers_meant(renaming: Row, result: Transcript) -> list[str]:
+def ticked_speakers(renaming: Row, result: Transcript) -> list[str]:
     """The present labels of the speakers that were ticked."""
     ticked = _adapter().validate_json(renaming["speakers"])
     labels = [speaker_of(sampled, label, result) for label, sampled in ticked.items()]
@@ -163,7 +166,7 @@ def _rename(document: Document, renaming: Row) -> None:
     version, result = document.current()
     if any(edit.edit_id == _edit_id(renaming) for edit in standing(document.history.entries)):
         return
-    labels, names, name = speakers_meant(renaming, result), names_in(result), renaming["name"]
+    labels, names, name = ticked_speakers(renaming, result), names_in(result), renaming["name"]
     if named := names.intersection(labels):
         raise ConflictError(f"this speaker is already named {min(named)}")
     same = next((other for other in names if other.casefold() == name.casefold()), None)
@@ -178,7 +181,3 @@ def _rename(document: Document, renaming: Row) -> None:
         for number, label in enumerate(labels)
     ]
     document.edit(records, version, Author("asrun, by voice" if renaming["is_automatic"] else renaming["who"]))
-
-
-def _take_back(document: Document, renaming: Row) -> None:
-    document.undo(_edit_id(renaming), Author(renaming["undone_by"]))

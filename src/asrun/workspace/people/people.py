@@ -21,13 +21,13 @@ from asrun.workspace.documents import Documents
 from asrun.workspace.folder import ConflictError, Folder, NotFoundError
 from asrun.workspace.people import listing
 from asrun.workspace.people.index import VoiceIndex, sampled_of
-from asrun.workspace.people.listener import BusyError, Listener, reading
+from asrun.workspace.people.indexer import BusyError, VoiceIndexer, reading
 from asrun.workspace.people.namings import Namings
 
 _log = logging.getLogger(__name__)
 
 _IDLE_SECONDS, _RETRY_SECONDS = 0.25, 30.0
-_RESTS_A_COMPARISON = 10
+_REST_TO_WORK_RATIO = 10
 """A large catalogue is compared with the index less often, so that this takes under a tenth of a core."""
 _NO_MODEL = "this server lacks the model of voices; ask the administrator to run `asrun models fetch`"
 
@@ -40,9 +40,9 @@ class People:
         self._index, self._namings = VoiceIndex(folder, catalogue), Namings(folder, documents)
         self._index.retry_faults()
         self._is_wanted = bool(self._index.database.rows("SELECT 1 FROM results LIMIT 1") or self._namings.listed(0, 1))
-        self._listener: Listener | None = None
+        self._indexer: VoiceIndexer | None = None
         self._followed, self._follow_at, self._retry_at = -1, 0.0, 0.0
-        self._is_held_up = False
+        self._is_paused = False
         self._fault: str | None = None
         self._naming = threading.Lock()
 
@@ -51,13 +51,13 @@ class People:
         self._namings.database.close()
 
     def overview(self, offset: int = 0) -> Row:
-        """One page of the recurring voices and of the names given, and how far the listening has come."""
+        """One page of the recurring voices and of the names given, and the progress of the indexing."""
         self._is_wanted = True
         is_behind = self._followed != self._catalogue.revision or self._catalogue.unread > 0
         progress = listing.progress(self._index.database)
         return progress | {
-            "is_listening": is_behind or progress["due"] > 0,
-            "is_held_up": self._is_held_up,
+            "is_indexing": is_behind or progress["due"] > 0,
+            "is_paused": self._is_paused,
             "fault": self._fault,
             "voices": listing.recurring(self._index.database, offset, browsing.PAGE + 1),
             "namings": self._namings.listed(offset, browsing.PAGE + 1),
@@ -76,14 +76,17 @@ class People:
 
     def merges(self, name: str, ticked: Collection[int]) -> list[Row]:
         """The recordings in which a name would come to stand for two speakers."""
-        counts, folded = Counter(voice["result"] for voice in self._index.voices(ticked)), checked_name(name).casefold()
+        counts, casefolded = (
+            Counter(voice["result"] for voice in self._index.voices(ticked)),
+            checked_name(name).casefold(),
+        )
         counts.update(
             row["result"]
             for row in self._index.database.rows(
                 "SELECT result, speaker FROM voices WHERE is_named AND result IN (SELECT value FROM json_each(?))",
                 [json.dumps(list(counts))],
             )
-            if row["speaker"].casefold() == folded
+            if row["speaker"].casefold() == casefolded
         )
         return list(browsing.described(self._catalogue.database, (key for key in counts if counts[key] > 1)).values())
 
@@ -108,7 +111,7 @@ class People:
     def undo(self, naming: str, who: str) -> None:
         with self._naming:
             self._namings.undo(naming, who)
-            self._index.take_back_declining(naming)
+            self._index.undo_decline(naming)
 
     def renamings(self, naming: str) -> list[Row]:
         """What became of each recording of a naming that is still in the workspace."""
@@ -120,7 +123,7 @@ class People:
             if row["result"] in recordings
         ]
 
-    def rename(self) -> float:
+    def rename_step(self) -> float:
         """A step of editing results, which does not wait for jobs. Returns the seconds to rest."""
         if (outcome := self._namings.step()) is None:
             return _IDLE_SECONDS
@@ -130,32 +133,32 @@ class People:
                 self._index.mark_due(result_id)
         return 0
 
-    def listen(self, transcriber: Transcriber, is_busy: Callable[[], bool]) -> float:
+    def index_step(self, transcriber: Transcriber, is_busy: Callable[[], bool]) -> float:
         """A step of embedding, which waits while `is_busy`. Returns the seconds to rest."""
         if not self._is_wanted:
             return _IDLE_SECONDS
         self._follow_catalogue()
-        self._listener = self._listener or Listener(
+        self._indexer = self._indexer or VoiceIndexer(
             self._folder, self._catalogue, self._index, self._namings, transcriber, is_busy
         )
-        self._listener.withdraw()
+        self._indexer.withdraw()
         if time.monotonic() < self._retry_at:
             return _IDLE_SECONDS
         try:
-            has_worked = self._listener.step()
+            has_worked = self._indexer.step()
         except BusyError:
-            self._is_held_up = True
+            self._is_paused = True
             return 4 * _IDLE_SECONDS
         except ModelError as error:
             if not self._fault:
                 _log.error("Cannot compare voices: %s", error)
             self._fault, self._retry_at = _NO_MODEL, time.monotonic() + _RETRY_SECONDS
             return _IDLE_SECONDS
-        self._is_held_up, self._fault = False, None
+        self._is_paused, self._fault = False, None
         return 0 if has_worked else _IDLE_SECONDS
 
     def _follow_catalogue(self) -> None:
         revision, began = self._catalogue.revision, time.monotonic()
         if revision != self._followed and began >= self._follow_at:
             self._index.follow_catalogue()
-            self._followed, self._follow_at = revision, began + _RESTS_A_COMPARISON * (time.monotonic() - began)
+            self._followed, self._follow_at = revision, began + _REST_TO_WORK_RATIO * (time.monotonic() - began)

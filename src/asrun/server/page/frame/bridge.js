@@ -33,7 +33,7 @@ const controls = {
   isBusy: () =>
     Boolean(transcript.editor || document.querySelector("dialog[open]") || document.activeElement === subtitles.box),
   showsSubtitles: () => subtitles.isShown,
-  settle: () => settle(),
+  commitTyping: () => commitTyping(),
   setTitle(title) {
     document.querySelector("h1").textContent = title;
   },

@@ -3,10 +3,9 @@
 import { dropZone, jobRow, openButton, rowButton, uploadList } from "../adding.js";
 import { editorLink, get, send } from "../api.js";
 import { attempt } from "../dialogs.js";
-import { box, button, element } from "../dom.js";
+import { box, button } from "../dom.js";
 import { heading, ICONS, list, section } from "../parts.js";
 import { cancel, isActive, uploads } from "../uploads.js";
-import { counted, listed } from "../wording.js";
 
 /** @param {string} method @param {string} path */
 const call = (method, path) => attempt(() => send(method, `jobs/${path}`));

@@ -3,9 +3,9 @@
 import { rowButton } from "../adding.js";
 import { get, send } from "../api.js";
 import { ask, attempt, toast } from "../dialogs.js";
-import { box, button, element, text } from "../dom.js";
+import { box, button, text } from "../dom.js";
 import { empty, heading, list } from "../parts.js";
-import { counted, listed, moment, size } from "../wording.js";
+import { moment, size } from "../wording.js";
 
 const ICON = "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5";
 

@@ -1,9 +1,9 @@
 // A calendar, and one day's timeline of speech, music and stories.
 
 import { editorLink, get, link } from "../api.js";
-import { box, element, styled, text } from "../dom.js";
+import { box, styled, text } from "../dom.js";
 import { empty, heading, legend, list, section, strip, when } from "../parts.js";
-import { counted, DAY_SECONDS, dayName, dayOf, length, listed, secondsOf, timeOfDay } from "../wording.js";
+import { DAY_SECONDS, dayName, dayOf, length, secondsOf, timeOfDay } from "../wording.js";
 
 const ICON = "M4 7a2 2 0 0 1 2-2h12a2 2 0 0 1 2 2v11a2 2 0 0 1-2 2H6a2 2 0 0 1-2-2zM4 10h16M8 3v4M16 3v4";
 const MOST_DETAILED = 100;

@@ -2,8 +2,9 @@
 
 import { dropZone, uploadList } from "../adding.js";
 import { link, request } from "../api.js";
-import { box, element, text } from "../dom.js";
-import { askDownload, showEditor } from "../editor.js";
+import { box, text } from "../dom.js";
+import { askDownload } from "../downloads.js";
+import { showEditor } from "../editor.js";
 import { heading, section } from "../parts.js";
 import { uploads } from "../uploads.js";
 

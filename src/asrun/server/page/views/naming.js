@@ -2,23 +2,23 @@
 
 import { editorLink, get, redraw, send } from "../api.js";
 import { ask, dialog, field, toast } from "../dialogs.js";
-import { box, button, element, text } from "../dom.js";
+import { box, button, text } from "../dom.js";
 import { list } from "../parts.js";
-import { counted, length, listed, shortDay } from "../wording.js";
-import { playButton, silence } from "./voice_clip.js";
+import { length, shortDay } from "../wording.js";
+import { playButton, stopPlaying } from "./voice_clip.js";
 
 /**
- * @typedef {object} Heard One unnamed speaker of one recording.
+ * @typedef {object} Unnamed One unnamed speaker of one recording.
  * @property {number} id @property {string} speaker @property {number} seconds @property {number} start
  * @property {string | null} introduced_as @property {string | null} doubt @property {Listed} recording
  */
 
-/** @param {Heard} heard @param {HTMLInputElement} tick @param {(message: string) => void} report */
+/** @param {Unnamed} unnamed @param {HTMLInputElement} tick @param {(message: string) => void} report */
 function row({ id, speaker, seconds, start, introduced_as, doubt, recording }, tick, report) {
   const about = `${speaker} in ${recording.name}`;
   const facts = listed(recording.folder, shortDay(recording.began), speaker, length(seconds));
   return box(
-    "heard",
+    "unnamed",
     element(
       "label",
       {},
@@ -63,7 +63,7 @@ const mayMerge = (name, recordings) =>
 
 /** @param {number} voice */
 export async function askWhoItIs(voice) {
-  /** @type {{ name: string, speakers: Heard[] }} */
+  /** @type {{ name: string, speakers: Unnamed[] }} */
   const { name: likeliest, speakers } = await get(`voices/${voice}`);
   const name = element("input", { value: likeliest, required: true, maxLength: 100, dir: "auto", autofocus: true });
   const ticks = speakers.map(({ doubt }) => element("input", { type: "checkbox", checked: !doubt }));
@@ -104,7 +104,7 @@ export async function askWhoItIs(voice) {
     ),
     list(
       "card",
-      speakers.map((heard, place) => row(heard, ticks[place], report)),
+      speakers.map((unnamed, place) => row(unnamed, ticks[place], report)),
     ),
     box(
       "outcome",
@@ -127,5 +127,5 @@ export async function askWhoItIs(voice) {
   count();
   const made = dialog("Who is this?", form);
   made.className = "wide";
-  made.addEventListener("close", silence);
+  made.addEventListener("close", stopPlaying);
 }

@@ -1,11 +1,11 @@
 // The unnamed voices that recur, the names that were given to such voices, and everyone who has a name.
 
 import { openButton, rowButton } from "../adding.js";
-import { editorLink, get, link, send } from "../api.js";
+import { editorLink, get, link, send, server } from "../api.js";
 import { ask, attempt, dialog } from "../dialogs.js";
-import { box, element, text } from "../dom.js";
-import { empty, heading, list, PAGE, pages, section } from "../parts.js";
-import { counted, length, listed, moment, sentence, shortDay } from "../wording.js";
+import { box, text } from "../dom.js";
+import { empty, heading, list, pages, section } from "../parts.js";
+import { length, moment, sentence, shortDay } from "../wording.js";
 import { askWhoItIs } from "./naming.js";
 import { playButton } from "./voice_clip.js";
 
@@ -17,9 +17,9 @@ import { playButton } from "./voice_clip.js";
  * @property {string | null} fault @property {number} is_undone @property {number} is_enrolling
  * @property {Partial<Record<State, number>>} states
  * @typedef {object} Overview
- * @property {Voice[]} voices @property {Naming[]} namings @property {number} due @property {number} unheard
+ * @property {Voice[]} voices @property {Naming[]} namings @property {number} due @property {number} failed
  * @property {string[]} faults @property {string | null} fault
- * @property {boolean} is_listening @property {boolean} is_held_up
+ * @property {boolean} is_indexing @property {boolean} is_paused
  */
 
 const ICON =
@@ -137,11 +137,11 @@ const personLink = ({ name, count, seconds }) =>
   );
 
 /** @param {Overview} overview */
-function progress({ is_listening, is_held_up, due, fault }) {
+function progress({ is_indexing, is_paused, due, fault }) {
   if (fault) return sentence(fault);
-  if (!is_listening) return "Name a voice once, and it is named in past and future recordings";
+  if (!is_indexing) return "Name a voice once, and it is named in past and future recordings";
   const left = due ? `: ${counted(due, "recording")} to go` : "…";
-  return is_held_up ? `Comparing voices once other work is done${left}` : `Comparing voices${left}`;
+  return is_paused ? `Comparing voices once other work is done${left}` : `Comparing voices${left}`;
 }
 
 /** @type {View} */
@@ -151,24 +151,28 @@ export const peopleView = {
   icon: ICON,
   redraws: "always",
   async draw(parameters) {
+    const { page_size } = server.about;
     const offset = parameters.get("offset");
     /** @type {[Overview, (Totals & { name: string })[]]} */
     const [overview, people] = await Promise.all([get("voices", { offset }), offset ? [] : get("people")]);
-    const { voices, namings, unheard, faults, is_listening } = overview;
-    const summary = element("summary", {}, `The voices of ${counted(unheard, "recording")} cannot be compared`);
+    const { voices, namings, failed, faults, is_indexing } = overview;
+    const summary = element("summary", {}, `The voices of ${counted(failed, "recording")} cannot be compared`);
     // Every section keeps its place, so that one which appears does not take the focus from those after it.
     return [
       heading("People", progress(overview)),
-      box("", unheard && element("details", { className: "warning" }, summary, list("", faults))),
+      box("", failed && element("details", { className: "warning" }, summary, list("", faults))),
       box(
         "",
-        voices.length && section("Voices that recur", list("card", voices.slice(0, PAGE).map(voiceRow))),
-        !(voices.length || namings.length || is_listening) &&
+        voices.length && section("Voices that recur", list("card", voices.slice(0, page_size).map(voiceRow))),
+        !(voices.length || namings.length || is_indexing) &&
           empty(ICON, "No unnamed voice recurs", "A voice is listed here once it is in two recordings."),
       ),
-      box("", namings.length && section("Names given", list("card", namings.slice(0, PAGE).map(namingRow)))),
-      box("", people.length && section("Named or introduced", list("folders", people.slice(0, PAGE).map(personLink)))),
-      pages("people", parameters, Math.max(voices.length, namings.length) > PAGE),
+      box("", namings.length && section("Names given", list("card", namings.slice(0, page_size).map(namingRow)))),
+      box(
+        "",
+        people.length && section("Named or introduced", list("folders", people.slice(0, page_size).map(personLink))),
+      ),
+      pages("people", parameters, Math.max(voices.length, namings.length) > page_size),
     ];
   },
 };

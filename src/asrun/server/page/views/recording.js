@@ -3,8 +3,9 @@
 import { get, link, pause, request, send } from "../api.js";
 import { askClip } from "../clip.js";
 import { attempt, toast } from "../dialogs.js";
-import { box, button, element, text } from "../dom.js";
-import { askDownload, showEditor } from "../editor.js";
+import { box, button, text } from "../dom.js";
+import { askDownload } from "../downloads.js";
+import { showEditor } from "../editor.js";
 import { resolveRefusal, showHistory } from "../history.js";
 import { SavingBackend } from "../saving_backend.js";
 import { sentence } from "../wording.js";
@@ -27,7 +28,7 @@ async function play(backend, editor, notice, signal) {
   editor.advise("");
   while (!signal.aborted) {
     const answer = await get(`${backend.path}/playback`).catch((error) =>
-      error.isPassing ? null : { fault: error.message },
+      error.isTransient ? null : { fault: error.message },
     );
     if (signal.aborted) return;
     const { ready, making, done, fault } = answer ?? {};
@@ -60,7 +61,7 @@ async function follow(backend, editor, notes, signal) {
         toast(`Edited just now by ${names.join(" and ")}.`);
     } catch (error) {
       const failure = /** @type {import("../api.js").ApiError} */ (error);
-      if (!failure.isPassing) notes.textContent = failure.message;
+      if (!failure.isTransient) notes.textContent = failure.message;
     }
     await pause(POLL_SECONDS);
   }
@@ -68,7 +69,7 @@ async function follow(backend, editor, notes, signal) {
 
 /** @param {SavingBackend} backend @param {EditorControls} editor */
 async function remove(backend, editor) {
-  editor.settle();
+  editor.commitTyping();
   await backend.sent;
   const { item } = await send("DELETE", backend.path);
   location.hash = cameFrom;

@@ -1,7 +1,7 @@
 // The archive's recordings, the newest first, by folder and person.
 
 import { get, link, server } from "../api.js";
-import { box, element, icon, text } from "../dom.js";
+import { box, icon, text } from "../dom.js";
 import {
   changed,
   empty,
@@ -10,7 +10,6 @@ import {
   ICONS,
   legend,
   list,
-  PAGE,
   pages,
   personChoice,
   recordingRow,
@@ -18,7 +17,7 @@ import {
   section,
 } from "../parts.js";
 import { choices } from "../uploads.js";
-import { counted, dayName, length, listed } from "../wording.js";
+import { dayName, length } from "../wording.js";
 
 /** @param {URLSearchParams} parameters */
 function crumbs(parameters) {
@@ -73,7 +72,7 @@ export const recordingsView = {
       ...days,
       !found.count &&
         empty(ICONS.upload, "Nothing here yet", "Drop recordings anywhere on this page, and they will be transcribed."),
-      pages("", parameters, Number(parameters.get("offset")) + PAGE < found.count),
+      pages("", parameters, Number(parameters.get("offset")) + server.about.page_size < found.count),
     ];
   },
 };

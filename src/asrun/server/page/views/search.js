@@ -1,9 +1,9 @@
 // Searching all that is said, with the hits charted by day.
 
-import { editorLink, get } from "../api.js";
-import { box, element, styled, text } from "../dom.js";
-import { changed, empty, filters, heading, list, PAGE, pages, personChoice, runs } from "../parts.js";
-import { clock, counted, DAY_SECONDS, dayOf, listed, secondsOf, shortDay } from "../wording.js";
+import { editorLink, get, server } from "../api.js";
+import { box, styled, text } from "../dom.js";
+import { changed, empty, filters, heading, list, pages, personChoice, runs } from "../parts.js";
+import { DAY_SECONDS, dayOf, secondsOf, shortDay } from "../wording.js";
 
 const ICON = "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5";
 const FEWEST_DAYS = 14;
@@ -73,8 +73,8 @@ const group = (hits) =>
     list("card", hits.map(hitRow)),
   );
 
-/** Keeps the server reading for meaning while it is shown. @param {number} unread @param {URLSearchParams} parameters */
-function reading(unread, parameters) {
+/** A notice that keeps the server indexing by meaning while it is shown. @param {number} unread @param {URLSearchParams} parameters */
+function indexingNotice(unread, parameters) {
   const left = () => `${counted(unread, "older recording")} still to be read for meaning. `;
   const [state, again] = [text("", left()), element("button", {}, "Update the hits")];
   const notice = element("p", { className: "faint" }, state, again);
@@ -104,7 +104,7 @@ async function results(parameters) {
     "search",
     Object.fromEntries(parameters),
   );
-  const notice = unread && reading(unread, parameters);
+  const notice = unread && indexingNotice(unread, parameters);
   if (!Object.keys(days).length) return [notice, nothing(near_spellings, parameters)];
   const day = parameters.get("day");
   const tally = `${counted(count, "hit")}${day ? ` on ${shortDay(day)}` : ""}${is_cut_short ? ". There are more: a longer phrase will narrow them" : ""}.`;
@@ -119,7 +119,7 @@ async function results(parameters) {
       day && element("a", { href: changed("search", parameters, { day: "" }) }, "Show every day"),
     ),
     ...runs(hits, ({ id }) => id).map(group),
-    pages("search", parameters, Number(parameters.get("offset")) + PAGE < count),
+    pages("search", parameters, Number(parameters.get("offset")) + server.about.page_size < count),
   ];
 }
 

@@ -1,12 +1,12 @@
 // The stations that are being transcribed as they broadcast.
 
 import { get } from "../api.js";
-import { box, element, text } from "../dom.js";
+import { box, text } from "../dom.js";
 import { empty, heading, list } from "../parts.js";
-import { length, listed, moment } from "../wording.js";
+import { length, moment } from "../wording.js";
 
 const ICON =
-  "M12 11a1 1 0 1 0 0 2 1 1 0 0 0 0-2zM8 8a5.700 5.700 0 0 0 0 8M16 8a5.700 5.700 0 0 1 0 8M5 5a10 10 0 0 0 0 14M19 5a10 10 0 0 1 0 14";
+  "M12 11a1 1 0 1 0 0 2 1 1 0 0 0 0-2zM8 8a5.7 5.7 0 0 0 0 8M16 8a5.7 5.7 0 0 1 0 8M5 5a10 10 0 0 0 0 14M19 5a10 10 0 0 1 0 14";
 const SILENT_SECONDS = 300;
 
 /** @param {Station} station */

@@ -1,9 +1,9 @@
 // Every story in the archive, the newest first.
 
-import { editorLink, get } from "../api.js";
-import { box, element, text } from "../dom.js";
-import { empty, filters, heading, list, PAGE, pages, runs, section, when } from "../parts.js";
-import { dayName, length, listed } from "../wording.js";
+import { editorLink, get, server } from "../api.js";
+import { box, text } from "../dom.js";
+import { empty, filters, heading, list, pages, runs, section, when } from "../parts.js";
+import { dayName, length } from "../wording.js";
 
 const ICON = "M5 4h14v16H5zM9 8h6M9 12h6M9 16h3";
 
@@ -61,7 +61,7 @@ export const storiesView = {
             ? "No title or keyword has those words. Search looks through all that is said."
             : "They appear once a recording is transcribed.",
         ),
-      pages("stories", parameters, stories.length === PAGE),
+      pages("stories", parameters, stories.length === server.about.page_size),
     ];
   },
 };

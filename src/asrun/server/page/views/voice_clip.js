@@ -14,14 +14,14 @@ function mark(id) {
     one.ariaPressed = String(one.getAttribute("data-voice") === String(id));
 }
 
-export function silence() {
+export function stopPlaying() {
   sound.pause();
   mark(0);
 }
 
 /** @param {number} id @param {(message: string) => void} report */
 async function toggle(id, report) {
-  if (playing === id) return silence();
+  if (playing === id) return stopPlaying();
   mark(id);
   const url = `api/voices/${id}/clip`;
   sound.src = url;
@@ -52,5 +52,5 @@ export function playButton(id, about, report = toast) {
   return made;
 }
 
-sound.onended = silence;
-addEventListener("hashchange", silence);
+sound.onended = stopPlaying;
+addEventListener("hashchange", stopPlaying);

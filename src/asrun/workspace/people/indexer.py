@@ -24,11 +24,11 @@ from asrun.speakers.embedder import Embedder
 from asrun.speakers.naming import Roster
 from asrun.workspace.catalogue import Catalogue
 from asrun.workspace.database import Row
-from asrun.workspace.folder import Folder, NotFoundError, readable
+from asrun.workspace.folder import Folder, readable, recording_of
 from asrun.workspace.people.groups import comparable, least_similarity
-from asrun.workspace.people.index import Source, VoiceIndex, sampled_of, vector_of
+from asrun.workspace.people.index import Provenance, VoiceIndex, sampled_of, vector_of
 from asrun.workspace.people.listing import is_introduced_otherwise
-from asrun.workspace.people.namings import Namings, speakers_meant
+from asrun.workspace.people.namings import Namings, ticked_speakers
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +41,9 @@ class BusyError(Exception):
     """Raised to drop work that can be taken up again, since a job wants the cores or the server is stopping."""
 
 
-class Listener:
+class VoiceIndexer:
+    """Works in small steps on one thread, and raises `BusyError` from any of them once `is_busy`."""
+
     def __init__(
         self,
         folder: Folder,
@@ -54,7 +56,7 @@ class Listener:
         self._folder, self._catalogue, self._index, self._namings = folder, catalogue, index, namings
         self._transcriber, self._is_busy = transcriber, is_busy
         store = transcriber.options.diarization.voices or folder.state / "voices"
-        self._enroller = Enroller(store, transcriber, self._give_way)
+        self._enroller = Enroller(store, transcriber, self._stop_if_busy)
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -90,10 +92,10 @@ class Listener:
             return False
         fault = "no recording was renamed"
         for renaming in self._namings.database.rows(statement, [naming["id"], "done", _MOST_TRIES]):
-            self._give_way()
+            self._stop_if_busy()
             with self._faults() as faults:
                 result = read_result(path := self._catalogue.path_of(renaming["result"]))
-                speaker, recording = speakers_meant(renaming, result)[0], _recording_of(result, path)
+                speaker, recording = ticked_speakers(renaming, result)[0], _checked_recording(result, path)
                 samples = self._enroller.add_speaker(naming["name"], result, speaker, recording)
                 self._namings.note_samples(naming["id"], samples)
                 return True
@@ -101,7 +103,7 @@ class Listener:
         self._namings.note_samples(naming["id"], [], fault)
         return True
 
-    def _give_way(self, *_: object) -> None:
+    def _stop_if_busy(self, *_: object) -> None:
         if self._is_busy():
             raise BusyError
 
@@ -140,15 +142,15 @@ class Listener:
                 self._index.remove([voice])
         if not wanted:
             return
-        self._give_way()
-        with reading(result, path, self._give_way) as reader:
+        self._stop_if_busy()
+        with reading(result, path, self._stop_if_busy) as reader:
             for label, sampled in wanted.items():
-                self._give_way()
+                self._stop_if_busy()
                 vector = comparable(
                     *voice_in(reader.read(sampled.excerpts, sampled.channel), embedder), embedder.calibration
                 )
-                source = Source(result.media.fingerprint, embedder.version, sampled)
-                self._index.add(result_id, speakers[label], source, vector, least_similarity(embedder.calibration))
+                provenance = Provenance(result.media.fingerprint, embedder.version, sampled)
+                self._index.add(result_id, speakers[label], provenance, vector, least_similarity(embedder.calibration))
 
     def _recognise(self, due: Row) -> None:
         """Queue the names that were given before a result arrived. In older ones, a person has to tick the speaker."""
@@ -161,8 +163,8 @@ class Listener:
         seconds = np.array([sampled_of(voice).seconds for voice in voices], np.float32)
         for row, name in roster.names(vectors, seconds).items():
             voice, naming = voices[row], namings.get(name.casefold())
-            needed = self._index.needed(vectors[row], least_similarity(self.embedder.calibration))
-            is_sure = roster.similarities(vectors, seconds)[row].max() >= needed
+            threshold = self._index.threshold(vectors[row], least_similarity(self.embedder.calibration))
+            is_sure = roster.similarities(vectors, seconds)[row].max() >= threshold
             is_open = voice["is_new"] and not voice["is_named"]
             if naming and is_sure and is_open and not is_introduced_otherwise(voice["introduced_as"], name):
                 self._namings.extend(naming, voice)
@@ -171,14 +173,12 @@ class Listener:
 @contextmanager
 def reading(result: Transcript, path: Path, progress: Progress = unwatched) -> Iterator[ExcerptReader]:
     """A reader of the recording of the result at `path`."""
-    recording = _recording_of(result, path)
+    recording = _checked_recording(result, path)
     with ExitStack() as held:
         yield ExcerptReader(recording, audio_options_of(result), result.media, result.duration, held, progress)
 
 
-def _recording_of(result: Transcript, path: Path) -> Path:
-    recording = path.parent / (result.media.path or "")
-    if not os.path.isfile(recording):  # noqa: PTH113  Unlike Path's, it never raises.
-        raise NotFoundError("its recording is missing")
+def _checked_recording(result: Transcript, path: Path) -> Path:
+    recording = recording_of(result, path)
     check_same_recording(result.media, recording)
     return recording
