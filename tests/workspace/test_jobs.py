@@ -11,6 +11,7 @@ from asrun.formats.writing import write_formats
 from asrun.pipeline.jobs import Job
 from asrun.workspace.folder import Folder
 from asrun.workspace.jobs import Jobs
+from asrun.workspace.uploads import Uploads, stem_of
 from tests.batch.archives import until
 from tests.formats.samples import BULLETIN
 from tests.pipeline.stand_ins import HARBOUR
@@ -46,6 +47,30 @@ def test_an_upload_becomes_what_transcribe_writes_and_replaces_nothing(root, ann
     assert anna.get("days")[0]["count"] == 3
 
 
+def test_an_upload_goes_only_where_it_will_be_listed(root, anna, tones):
+    (root / ".old").mkdir()
+    (root / "old").symlink_to(".old")
+    (root / "latest").symlink_to("Radio")
+    before = files(root)
+    for folder, named in (("@eaDir", "@eaDir"), ("Radio/#recycle/May", "#recycle"), ("old", ".old")):
+        response = anna.upload(f"{folder}/a.flac", tones.read_bytes())
+        assert response.status_code == 400
+        assert f"does not list what is in {named};" in response.text
+    assert files(root) == before
+    assert anna.upload("latest/a.flac", tones.read_bytes()).json() == {"name": "Radio/a.flac"}
+
+
+def test_two_uploads_of_one_name_without_a_suffix_are_both_kept(root, tones, capture):
+    (folder := Folder(root)).state.mkdir()
+    uploads, jobs = Uploads(folder), []
+    for recording in (tones, capture):
+        with uploads.receiving() as received:
+            received.write_bytes(recording.read_bytes())
+            jobs.append(uploads.accept(received, uploads.place_for("Radio"), None))
+    assert [job.source.read_bytes() for job in jobs] == [tones.read_bytes(), capture.read_bytes()]
+    assert [job.stem for job in jobs] == [stem_of(job.source.name) for job in jobs] == ["Radio", "Radio (2)"]
+
+
 def test_a_job_can_be_cancelled_and_tried_again_and_goes_on_after_a_stop(root, start, tones):
     with start(held(threading.Event())) as anna:
         for name in "abc":
@@ -61,6 +86,7 @@ def test_a_job_can_be_cancelled_and_tried_again_and_goes_on_after_a_stop(root, s
         anna.call("DELETE", f"jobs/{jobs['c.flac']['id']}")
         assert (list(anna.ended_jobs()), [item["name"] for item in anna.get("bin")]) == (["b.flac", "a.flac"], ["c"])
         assert not (root / "c.flac").exists()
+        assert anna.call("POST", f"jobs/{2**63}/retry").status_code == 400
 
 
 def test_a_job_that_kills_the_server_is_given_up(tmp_path):

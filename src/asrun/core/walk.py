@@ -9,6 +9,11 @@ _SYSTEM_FOLDERS = frozenset(
 )
 
 
+def is_skipped(name: str) -> bool:
+    """Whether a file or folder of this name is hidden or the system's own, and so is never listed."""
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
+
+
 def walk_files(root: Path, skipped: Collection[Path] = ()) -> Iterator[tuple[str, os.DirEntry[str]] | OSError]:
     """Each file under `root`, in order of name, with its folder relative to `root`: "" or "2026/03/".
 
@@ -30,7 +35,7 @@ def _files(
         yield error
         return
     for entry in entries:
-        if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
+        if is_skipped(entry.name):
             continue
         # DirEntry's own tests raise for a link that loops or leads somewhere forbidden.
         if (entry.is_symlink() and not os.path.exists(entry)) or entry.is_file():  # noqa: PTH110

@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 from pathvalidate import sanitize_filename
 
 from asrun.core.errors import InputError, OptionError
+from asrun.core.transcript import Transcript
+from asrun.core.walk import is_skipped
 
 _MOST_NAME_BYTES = 200
 """It leaves room for a number and for the longest suffix of an export."""
@@ -47,13 +49,26 @@ class Folder:
         if not 0 < len(steps) <= _MOST_DEPTH:
             raise OptionError(f"give a file's name, at most {_MOST_DEPTH} folders deep")
         path = self.root.joinpath(*map(_plain_name, steps))
-        if not self.holds(path):
+        if not (self.holds(path.parent) and self.holds(path)):
             raise OptionError("that folder is a link that leads out of the workspace; choose another")
+        path = Path(os.path.realpath(path.parent), path.name)  # A linked folder is listed under its real name.
+        if skipped := next(filter(is_skipped, path.relative_to(self.root).parent.parts), None):
+            raise OptionError(f"the workspace does not list what is in {skipped}; choose another folder")
         return path
 
     def without_root(self, message: object) -> str:
         """A message that names files from the root, since colleagues do not know where the folder lies."""
         return readable(str(message).replace(f"{self.root}{os.sep}", ""))
+
+
+def recording_of(result: Transcript, path: Path) -> Path:
+    """The recording that the result at `path` names."""
+    if not result.media.path:
+        raise NotFoundError("this result does not say where its recording is")
+    recording = path.parent / result.media.path
+    if not os.path.isfile(recording):  # noqa: PTH113  Unlike Path's, it never raises.
+        raise NotFoundError(f"its recording, {result.media.path}, is missing; ask the administrator to put it back")
+    return recording
 
 
 def id_of(link: str) -> str:

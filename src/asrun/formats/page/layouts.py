@@ -16,12 +16,12 @@ def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
 
     if context.transcript.segments is None:
         return []
-    own, formats = _shape(context.options.layout({})), dict[str, tuple[dict[str, Any], list[str]]]()
+    own, formats = _cue_options(context.options.layout({})), dict[str, tuple[dict[str, Any], list[str]]]()
     if own:
         formats[repr(own)] = own, []
     for export in context.transcript.exports:
         if export.format in SUBTITLE_FORMATS:
-            shape = _shape(export.layout)
+            shape = _cue_options(export.layout)
             formats.setdefault(repr(shape), (shape, []))[1].append(export.format.upper())
     layouts = []
     for shape, names in formats.values() or [(own, [])]:
@@ -33,7 +33,7 @@ def subtitle_layouts(context: ExportContext) -> list[dict[str, Any]]:
     return layouts
 
 
-def _shape(layout: dict[str, Any]) -> dict[str, Any]:
+def _cue_options(layout: dict[str, Any]) -> dict[str, Any]:
     return {name: layout[name] for name in CUE_LAYOUT if name in layout}
 
 
