@@ -28,8 +28,9 @@ twenty three states agreed. | Twenty-three states agreed.
 A five year old got a thirty day ban. | A 5-year-old got a 30-day ban.
 Turn to slide seven. | Turn to slide 7.
 The bus leaves at seven forty five. | The bus leaves at 7:45.
-The bus leaves at seven hundred forty five. | The bus leaves at 7:45.
-The bus leaves at 745. | The bus leaves at 7:45.
+The bus leaves at seven hundred forty five tonight. | The bus leaves at 7:45 tonight.
+The bus leaves at 745 in the morning. | The bus leaves at 7:45 in the morning.
+She leaves at one hundred and one. | She leaves at 101.
 We open at nine oh five AM and close at five PM. | We open at 9:05 a.m. and close at 5 p.m.
 In the nineteen eighties, in nineteen oh five and in two thousand one. | In the 1980s, in 1905 and in 2001.
 We may first meet on may thirty first twenty twenty one. | We may first meet on May 31, 2021.
@@ -83,6 +84,8 @@ It is a thirty second advert for the two thousand first responders.
 The index closed at seven forty five.
 The index closed at 745.
 The scale starts at 350.
+He leaves at 101, the oldest member.
+The jet lands at 150 with its flaps down.
 It is a tenth, or twenty five hundredths.
 A million people said so a hundred times.
 Several hundred thousand came, fifty fifty.

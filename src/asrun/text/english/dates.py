@@ -29,9 +29,11 @@ _AFTER_CLOCK = (
 )
 _TIME_OF_DAY = rf"{_AFTER_CLOCK}|(?:this|tomorrow|yesterday) (?:morning|afternoon|evening)|tonight"
 """The others also follow amounts: "the toll is 120 this morning"."""
-_TIMED = r"leaves?|leaving|depart\w*|arrives?|lands|w[ao]kes?(?: up)?|meet(?:s|ing)?|airs|kicks? off|scheduled"
-_OFTEN_TIMED = r"left|arrived|landed|due|back|begins?|began|starts?|started|happened|occurred|broke out|called|news|you"
-"""Enough for "seven forty five", but not for 745."""
+_TIMED = (
+    r"leaves?|leaving|left|depart\w*|arrive[sd]?|lands|landed|w[ao]kes?(?: up)?|meet(?:s|ing)?|airs|kicks? off"
+    r"|scheduled|due|back|begins?|began|starts?|started|happened|occurred|broke out|called|news|you"
+)
+"""With "at", enough for "seven forty five". Not for 101, which may be an age, a price or a speed."""
 _LEVEL = (
     r"(?:is|was|are|were|st(?:ands?|ood)|remain\w*|trad\w+|peak\w+|top\w* out|put|estimated|steady|to)"
     r"(?: (?:now|still|back))?"
@@ -97,7 +99,7 @@ def _bare_time(match: re.Match[str]) -> str | None:
 
 def _is_time(said: str, before: str, after: str) -> bool:
     """Whether the words around a number make it a time of day. Digits need more of them than words do."""
-    in_words, has_time_of_day = not said[0].isdigit(), precedes(after, _TIME_OF_DAY)
+    in_words, has_time_of_day = not re.fullmatch(r"[\d.]+", said), precedes(after, _TIME_OF_DAY)
     is_followed = has_time_of_day if in_words else precedes(after, _AFTER_CLOCK)
     if follows(before, rf"the time (?:is|was)(?: now)?{_ROUGHLY}"):
         return has_time_of_day or (follows(before, "now") and _ends_phrase(after))
@@ -105,9 +107,8 @@ def _is_time(said: str, before: str, after: str) -> bool:
         return is_followed or (in_words and follows(before, "now") and _ends_phrase(after))
     if follows(before, rf"{_LEVEL}(?: at)?{_ROUGHLY}|(?:{_QUANTITIES})(?: \w+){{1,3}}"):
         return False
-    verbs = f"{_TIMED}|{_OFTEN_TIMED}" if in_words or has_time_of_day else _TIMED
-    if follows(before, rf"(?:{verbs})(?: \w+)? at{_ROUGHLY}"):
-        return has_time_of_day or _ends_phrase(after)
+    if follows(before, rf"(?:{_TIMED})(?: \w+)? at{_ROUGHLY}"):
+        return has_time_of_day or (in_words and _ends_phrase(after))
     return is_followed and follows(before, f"at{_ROUGHLY}|until|before|after" + "|about|around" * in_words)
 
 
