@@ -1,6 +1,7 @@
 """Results, edited files and options with the mistakes that people make."""
 
 import json
+import re
 
 import pytest
 
@@ -35,6 +36,22 @@ def test_a_retyped_word_keeps_its_space_unless_it_was_joined(folder, number, typ
     result = edited(folder, lambda document: document["segments"][1]["words"][number].update(word=typed))
     assert result.text.startswith(opening)
     assert [(record.kind, record.text) for record in result.corrections] == [("text", result.segments[1].text)]
+
+
+@pytest.mark.parametrize("number", [1e308, -1e308])
+@pytest.mark.parametrize(
+    ("change", "place"),
+    [
+        (lambda d, n: d["segments"][1]["words"][2].update(probability=n), "segments[1].words[2].probability"),
+        (lambda d, n: d.update(shots=[1, n]), "shots[1]"),
+        (lambda d, n: d["speakers"][0].update(talk_time=n), "speakers[0].talk_time"),
+        (lambda d, n: d["media"].update(damage=[{"start": 0, "end": n, "kind": "gap"}]), "media.damage[0]"),
+        (lambda d, n: d.update(script={"name": "a.txt", "sha256": "a", "matched": n}), "script.matched"),
+    ],
+)
+def test_a_number_out_of_range_is_named(folder, change, place, number):
+    with pytest.raises(InputError, match=re.escape(f"news.json, at {place}: ")):
+        edited(folder, lambda document: change(document, number))
 
 
 def test_a_result_without_its_segments_keeps_the_rest(folder):

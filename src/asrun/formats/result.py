@@ -3,14 +3,14 @@
 import json
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from asrun.core.corrections import Correction
 from asrun.core.errors import InputError
 from asrun.core.time import Span
-from asrun.core.transcript import Music, Transcript, Utterance, Word
+from asrun.core.transcript import Music, Transcript, Word
 from asrun.formats.clock import rounded, time_of_day
 from asrun.formats.hand_edits.baseline import baseline_of, checksum, decoded, encoded
 from asrun.formats.hand_edits.reader import with_hand_edits
@@ -23,6 +23,8 @@ FORMAT_VERSION = 1
 LONGEST_SECONDS = 1000 * 3600
 NOT_STORED = frozenset({"unknown_keys", "read_from"})
 """The fields of a Transcript that are not keys of its file."""
+
+_TIMES_RULE = "times must run forwards, from 0 to 1,000 hours; correct them there"
 
 _log = logging.getLogger(__name__)
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
@@ -118,7 +120,7 @@ def parsed(document: dict[str, Any], path: Path) -> Transcript:
         fault = error.errors()[0]
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"]).lstrip(".")
         raise InputError(f"{path}, at {place}: {fault['msg'].lower()}; correct it there") from error
-    _check_times(transcript, path)
+    _check_numbers(transcript, path)
     return replace(transcript, unknown_keys=tuple(find_unknown_keys(transcript, document)))
 
 
@@ -145,33 +147,33 @@ def read_document(path: Path) -> dict[str, Any]:
     return document
 
 
-def _check_times(transcript: Transcript, path: Path) -> None:
-    if place := next(_impossible_times(transcript), None):
-        raise InputError(f"{path}, at {place}: times must run forwards, from 0 to 1,000 hours; correct them there")
+def _check_numbers(transcript: Transcript, path: Path) -> None:
+    for place, rule in _impossible_numbers(transcript, ""):
+        raise InputError(f"{path}, at {place.lstrip('.')}: {rule}")
     try:
         time_of_day(transcript.media, LONGEST_SECONDS)
     except (ValueError, OverflowError) as error:
         raise InputError(f"{path}, at media.start_time: not a time; write it as 2026-03-01T18:00:00+01:00") from error
 
 
-def _impossible_times(transcript: Transcript) -> Iterator[str]:
-    """The place in the file of each span that runs backwards or lies out of range."""
-
-    def faults(items: tuple[Any, ...], name: str) -> Iterator[str]:
-        for number, item in enumerate(items):
-            for span in _spans_of(item) if isinstance(item, Correction) else (item,):
-                if isinstance(span, Span) and not 0 <= span.start <= span.end <= LONGEST_SECONDS:
-                    yield f"{name}[{number}]"
-            if isinstance(item, Utterance):
-                yield from faults(item.words, f"{name}[{number}].words")
-            elif isinstance(item, Word) and item.said:
-                yield from faults(item.said, f"{name}[{number}].said")
-
-    if not 0 <= transcript.duration <= LONGEST_SECONDS:
-        yield "duration"
-    for name, value in vars(transcript).items():
-        if isinstance(value, tuple):
-            yield from faults(value, name)
+def _impossible_numbers(value: Any, place: str) -> Iterator[tuple[str, str]]:
+    """The place in the file of each span or number that is out of range, with the rule that it breaks."""
+    for span in _spans_of(value) if isinstance(value, Correction) else (value,):
+        if isinstance(span, Span) and not 0 <= span.start <= span.end <= LONGEST_SECONDS:
+            yield place, _TIMES_RULE
+    if isinstance(value, Word):  # Nearly all of a result, so its fields are not gone through.
+        if not 0 <= value.probability <= 1:
+            yield f"{place}.probability", "it must be from 0 to 1; correct it there"
+        if value.said:
+            yield from _impossible_numbers(value.said, f"{place}.said")
+    elif isinstance(value, float) and not 0 <= value <= LONGEST_SECONDS:  # Any other is seconds or a share.
+        yield place, "it is negative or far too large; correct it there"
+    elif isinstance(value, tuple):
+        for number, item in enumerate(value):
+            yield from _impossible_numbers(item, f"{place}[{number}]")
+    elif is_dataclass(value):
+        for name, item in vars(value).items():
+            yield from _impossible_numbers(item, f"{place}.{name}")
 
 
 def _spans_of(record: Correction) -> tuple[Span, Span]:
