@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from asrun.audio.fingerprint import fingerprint
 from asrun.audio.shots import find_shots
 from asrun.cli.app import app
-from asrun.core.media import Media
+from asrun.core.media import Damage, Media
 from asrun.formats.options import ExportOptions
 from asrun.formats.result import read_result, to_json
 from asrun.pipeline.jobs import Job, JobOptions
@@ -96,6 +96,16 @@ def test_another_video_in_its_place_is_not_used_until_it_is_put_back(result, cap
     assert "has changed since it was transcribed" in caplog.text
     video.write_bytes(original)
     assert export(result) == ([1], "00:00:01,000")
+
+
+def test_joined_captures_have_their_shots_on_the_results_clock(tmp_path):
+    parts = [
+        write(tmp_path / f"{n}.ts", [*shot(n, 50), *shot(n + 1, 50)], first) for n, first in ((1, 90_000), (3, 50))
+    ]
+    (video := tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    media = Media(path="a.ts", fingerprint=fingerprint(video), has_video=True, damage=(Damage(4, 4, "join"),))
+    (tmp_path / "a.json").write_text(to_json(spoken(sentence("So it is.", 6.2), media=media)), encoding="utf-8")
+    assert export(tmp_path / "a.json", "--style", "bbc")[0] == pytest.approx([2, 4, 6], abs=0.15)
 
 
 def test_a_job_keeps_the_shots_in_its_result(result):

@@ -15,14 +15,13 @@ _log = logging.getLogger(__name__)
 
 
 def with_shots_of(upload: Upload, transcript: Transcript, export: ExportOptions, progress: Progress) -> Transcript:
-    """The transcript with the upload's `shots`, if the style asks for them and the picture is on the sound's clock."""
+    """The transcript with the upload's `shots`, if the style asks for them."""
     media = transcript.media
-    is_joined = any(damage.kind == "join" for damage in media.damage)
-    if is_joined or not (STYLES[export.style].shot_margin and media.has_video and transcript.segments):
+    if not (STYLES[export.style].shot_margin and media.has_video and transcript.segments):
         return transcript
     try:
         upload.file.seek(0)
-        return replace(transcript, shots=find_shots(upload.file, 1, progress, transcript.media.damage))
+        return replace(transcript, shots=find_shots(upload.file, 1, progress, media.damage))
     except InputError as error:
         _log.warning("The subtitles cannot follow shot changes: %s", error)
         return transcript

@@ -42,9 +42,7 @@ def with_shots(
             raise InputError(f"{recording} is missing; put it back, or correct media.path")
         if not is_made_from(transcript, result, recording):
             raise InputError(f"{recording} has changed since it was transcribed; put the original back")
-        if any(damage.kind == "join" for damage in media.damage):
-            raise InputError(f"the clock of {recording} starts afresh part-way; convert it to MP4 and transcribe that")
-        return replace(transcript, shots=find_shots(recording, threads, progress, transcript.media.damage))
+        return replace(transcript, shots=find_shots(recording, threads, progress, media.damage))
     except InputError as error:
         _log.warning("The subtitles cannot follow shot changes: %s", error)
         return transcript
