@@ -75,19 +75,14 @@ def _candidates(sentences: Sequence[Utterance]) -> list[_Candidate]:
 def _beats_rivals(candidate: _Candidate, rivals: Iterable[_Candidate], adjacent: set[frozenset[str | None]]) -> bool:
     """Whether a candidate is kept, though others have the same surname. One person may have been given two labels."""
     for other in rivals:
-        if (
-            other is candidate
-            or not is_same_person(candidate.name, other.name)
-            or (candidate.claim.is_own and other.claim.is_own)
-        ):
+        are_both_own = candidate.claim.is_own and other.claim.is_own
+        if other is candidate or not is_same_person(candidate.name, other.name) or are_both_own:
             continue
         if other.weight * _MARGIN <= candidate.weight:
             continue
         # Two who speak in turn are two people, and a slight claim is more likely wrong than a label split.
-        if frozenset((candidate.speaker, other.speaker)) in adjacent or candidate.claim.role in (
-            Role.SUBJECT,
-            *_IN_PERSON,
-        ):
+        is_slight = candidate.claim.role in (Role.SUBJECT, *_IN_PERSON)
+        if is_slight or frozenset((candidate.speaker, other.speaker)) in adjacent:
             return False
     return True
 

@@ -76,10 +76,8 @@ class People:
 
     def merges(self, name: str, ticked: Collection[int]) -> list[Row]:
         """The recordings in which a name would come to stand for two speakers."""
-        counts, casefolded = (
-            Counter(voice["result"] for voice in self._index.voices(ticked)),
-            checked_name(name).casefold(),
-        )
+        counts = Counter(voice["result"] for voice in self._index.voices(ticked))
+        casefolded = checked_name(name).casefold()
         counts.update(
             row["result"]
             for row in self._index.database.rows(
