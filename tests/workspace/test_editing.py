@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 from asrun.core.corrections import Correction
+from asrun.formats import writing
 from asrun.formats.edits import corrected
 from asrun.formats.options import SUFFIXES, ExportOptions
 from asrun.formats.result import read_result, to_json
@@ -117,6 +118,26 @@ def document(root):
         document.edit([Correction(**retyped("A mistake.", id="mistake"))], 1, Author("Anna"))
         document.write()
         yield document
+
+
+def test_what_another_program_writes_while_the_exports_are_rendered_is_kept(root, monkeypatch):
+    result, render = root / "Radio" / "news.json", writing.render_context
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(writing, "render_context", render)
+        result.write_bytes(result.read_bytes().replace(b"Bridge to close", b"Bridge to shut"))
+        return render(*arguments)
+
+    with Workspace(root, ExportOptions()) as workspace:
+        workspace.catalogue.scan()
+        document = workspace.documents[id_of("Radio/news.json")]
+        document.edit([Correction(**retyped("Good morning."))], 1, Author("Anna"))
+        monkeypatch.setattr(writing, "render_context", interrupted)
+        workspace.documents.write_soon(document, 0)
+        workspace.documents.write_due()
+        workspace.documents.write_due()
+        assert (read_result(result).stories[0].title, document.notes) == ("Bridge to shut", [])
+        assert "Good morning." in text_of(result.with_suffix(".srt"))
 
 
 TAKING_BACK = pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -36,6 +37,7 @@ def export(
     from_settings: frozenset[str],
 ) -> None:
     """Bring a result's files up to date after a correction, or make other formats."""
+    from asrun.formats.exports.stamps import retried
     from asrun.formats.result import NotAResultError
 
     if output_dir == STANDARD_OUTPUT and any(map(os.path.isdir, results)):
@@ -52,8 +54,8 @@ def export(
         for result in _results_in(given) if is_folder else [given]:
             folder = (output_dir or given) / result.parent.relative_to(given) if is_folder else output_dir or Path()
             try:
-                report = _export(result, folder, export, default_layout, respelt, owners, is_refresh=is_refresh)
-                tell(report)
+                attempt = partial(_export, result, folder, export, default_layout, respelt, owners, is_refresh)
+                tell(report := retried(result, attempt))
                 failed |= bool(report.errors or report.kept)
             except AsrunError as error:
                 if is_folder and isinstance(error, NotAResultError):
@@ -83,8 +85,8 @@ def _export(
     default_layout: dict[str, Any],
     respelt: "Callable[[Transcript], Transcript]",
     owners: dict[tuple[Path, str], Path],
-    *,
     is_refresh: bool,
+    stamp: str,
 ) -> "Report":
     from asrun.formats.corrections.records import misfit_notes
     from asrun.formats.exports.paths import moved
@@ -104,11 +106,11 @@ def _export(
     if folder == STANDARD_OUTPUT:
         return print_format(moved(transcript, result.parent, Path()), result.stem, options)
     if is_refresh and any(Path(one.path).name.startswith(f"{result.stem}.") for one in transcript.exports):
-        return refresh_exports(transcript, result, options, default_layout=default_layout)
+        return refresh_exports(transcript, result, options, default_layout=default_layout, stamp=stamp)
     owner = owners.setdefault((folder.resolve(), result.stem.casefold()), result)
     if owner.resolve() != result.resolve():
         raise OutputError(f"{result} would get the same files as {owner}; export it to another folder with -o")
-    return write_formats(transcript, folder, result.stem, options, source=result, default_layout=default_layout)
+    return write_formats(transcript, folder, result.stem, options, result, default_layout=default_layout, stamp=stamp)
 
 
 def _with_right_command(path: Path, error: InputError) -> InputError:

@@ -14,6 +14,7 @@ from asrun.core.corrections import Correction
 from asrun.core.errors import InputError, OptionError
 from asrun.formats.clock import clock
 from asrun.formats.corrections.records import misfit_notes
+from asrun.formats.exports.stamps import result_stamp
 from asrun.formats.options import ExportOptions
 from asrun.formats.round_trip.take_back import take_edits
 from asrun.pipeline.jobs import Job, JobOptions
@@ -38,6 +39,7 @@ def take_back(
     job = Job.of_result(results[0])
     if job.source.name != job.result.name:
         raise InputError(f"{job.source} is not a result; give the JSON that asrun wrote, and the edited file to --from")
+    stamp = result_stamp(job.result)
     taken = take_edits(read_with_exports(job), edited, job.stem, export.layout(default_layout))
     kinds = Counter(record.kind for record in taken.corrections)
     found = ", ".join(counted(kinds[kind], *names) for kind, names in _KINDS.items() if kinds[kind])
@@ -47,7 +49,8 @@ def take_back(
     for note in (*taken.notes, *misfit_notes(taken.transcript.corrections)):
         say(f"Note: {note}")
     if not dry_run:
-        report = write_exports(job, JobOptions("update", export, default_layout=dict(default_layout)), taken.transcript)
+        options = JobOptions("update", export, default_layout=dict(default_layout))
+        report = write_exports(job, options, taken.transcript, stamp)
         tell(report)
         if report.errors:
             raise typer.Exit(1)

@@ -69,6 +69,11 @@ def keep_copy(path: Path) -> Path:
     return copy
 
 
+def stamp_of(status: os.stat_result) -> str:
+    """A text that changes whenever a file does."""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+
+
 def is_read_only(path: Path) -> bool:
     """Whether a file is marked as not to be changed. To rename another over it would ignore that."""
     return os.path.isfile(path) and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))  # noqa: PTH113

@@ -18,6 +18,7 @@ from asrun.formats.edits import renamed as renamed
 from asrun.formats.exports.paths import moved, output_path
 from asrun.formats.exports.report import Report
 from asrun.formats.exports.shots import with_shots
+from asrun.formats.exports.stamps import result_stamp
 from asrun.formats.introduced import with_introduced_names as with_introduced_names
 from asrun.formats.names import format_names
 from asrun.formats.options import BINARY_FORMATS, DEFAULT_FORMATS, LAYOUT, ExportOptions, validated_options
@@ -62,6 +63,7 @@ def save(
     options = replace(_options(names, layout), overwrite=overwrite)
     result, origin = output_path(folder, stem, "json"), transcript.read_from
     is_in_place = origin is not None and origin.resolve() == result.resolve() and result.is_file()
+    stamp = result_stamp(result)
     imported = [export for export in transcript.exports if export.imported]
     transcript = replace(moved(transcript, origin.parent if origin else Path(), folder), exports=())
     if earlier := _earlier(result, overwrite):
@@ -70,7 +72,7 @@ def save(
             raise OutputError(f"{result} is not known to be of this recording; {_REMEDY}")
         transcript = _merged(replace(earlier, exports=_with_imports(earlier.exports, imported)), transcript)
     transcript = with_shots(transcript, result, options)
-    report = write_formats(transcript, folder, stem, options, source=result if is_in_place else None)
+    report = write_formats(transcript, folder, stem, options, source=result if is_in_place else None, stamp=stamp)
     _check(report)
     return list(dict.fromkeys([result, *report.written, *report.current]))
 

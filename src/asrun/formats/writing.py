@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from asrun.formats.exports.ownership import digest, with_trailer
 from asrun.formats.exports.paths import moved, output_path, relative_path
 from asrun.formats.exports.record import ExportRecord, Target, content_of, link_in, target_of
 from asrun.formats.exports.report import Report
+from asrun.formats.exports.stamps import ResultChangedError, check_unchanged, result_stamp
 from asrun.formats.exports.stored_result import have_same_values, loses_something, stored_result, supersedes
 from asrun.formats.introduced import with_introduced_names
 from asrun.formats.options import (
@@ -42,16 +44,17 @@ def write_formats(
     source: Path | None = None,
     *,
     default_layout: Mapping[str, Any] | None = None,
+    stamp: str | None = None,
 ) -> Report:
     """Write the wanted formats into a folder, record them in the result, and update the files recorded before.
 
     A file that asrun did not write as it stands is replaced only with `overwrite`, and a copy of it is kept.
     The result is the `source` file that the transcript was read from, or else the JSON in `folder`, if that is wanted.
     The transcript's paths are relative to the result's folder. `default_layout` shapes files that are not recorded.
+    `stamp` is the result's from before it was read. If it has another by the end, this raises and changes nothing.
     """
-    writer = _Writer(
-        transcript, source or output_path(folder, stem, "json"), stem, options, default_layout, is_read=bool(source)
-    )
+    result = source or output_path(folder, stem, "json")
+    writer = _Writer(transcript, result, stem, options, default_layout, stamp, is_read=bool(source))
     place = writer.record.place_of(folder)
     return writer.write([(place, name) for name in options.wanted])
 
@@ -63,13 +66,15 @@ def refresh_exports(
     *,
     default_layout: Mapping[str, Any] | None = None,
     within: Path | None = None,
+    stamp: str | None = None,
 ) -> Report:
     """Rewrite a result, and bring each file that it records up to date in its own folder and layout.
 
     The layout and `overwrite` of any `options` apply to all those files. Those outside `within` are left alone.
+    `stamp` is as for `write_formats`.
     """
     writer = _Writer(
-        transcript, result_path, result_path.stem, options or ExportOptions(), default_layout, is_read=True
+        transcript, result_path, result_path.stem, options or ExportOptions(), default_layout, stamp, is_read=True
     )
     return writer.write(
         [target for target in writer.record.targets() if target[0] == "." or writer.record.has_file(target)], within
@@ -86,9 +91,11 @@ class _Writer:
         stem: str,
         options: ExportOptions,
         default_layout: Mapping[str, Any] | None,
+        stamp: str | None,
         *,
         is_read: bool,
     ) -> None:
+        self._stamp = result_stamp(result) if stamp is None else stamp
         transcript = with_introduced_names(transcript) if options.name_speakers else transcript
         self._transcript, self._result, self._stem, self._options = transcript, result, stem, options
         self._is_read, self._report = is_read, Report()
@@ -99,6 +106,8 @@ class _Writer:
         """The other folders that get the JSON too."""
         self._layouts: dict[Target, dict[str, Any]] = {}
         self._cue_cache = CueCache()
+        self._replaced: dict[Path, tuple[bytes | None, bytes]] = {}
+        """What each written file held before, and what it was given."""
         self.record = ExportRecord(result, stem, transcript.exports)
         self.record.recover(is_read=is_read)
 
@@ -107,6 +116,8 @@ class _Writer:
         is_own_json = self._result.name == f"{self._stem}.json"
         has_result = self._is_read or (".", "json") in asked
         is_in_the_way = has_result and not self._is_read and not self._may_replace_result()
+        if has_result:
+            check_unchanged(self._result, self._stamp)
         if is_in_the_way:
             self.record.entries.clear()
         elif has_result and not any(export.sha256 for export in self.record.entries.values()):
@@ -131,7 +142,11 @@ class _Writer:
         if is_in_the_way:
             self._report.kept.insert(0, self._result)
         elif has_result:
-            self._write_result()
+            try:
+                self._write_result()
+            except ResultChangedError:
+                self._roll_back()
+                raise
         self._report.notes[:] = dict.fromkeys(self._report.notes)
         return self._report
 
@@ -209,7 +224,9 @@ class _Writer:
             elif not known or known.sha256 != fresh:
                 self._report.stale.append(path)
             return
-        elif not self._replace(path, content, copy=not (is_current or self.record.is_intact(known or entry))):
+        elif self._replace(path, content, copy=not (is_current or self.record.is_intact(known or entry))):
+            self._replaced[path] = existing, content
+        else:
             return
         self.record.entries[link] = replace(entry, history=_history(known, entry, context))
 
@@ -222,6 +239,10 @@ class _Writer:
                 self._report.copies.append(keep_copy(path))
             with atomically(path, like=self._result) as scratch:
                 scratch.write_bytes(content)
+                if path == self._result:  # Once more, as late as can be.
+                    check_unchanged(path, self._stamp)
+        except ResultChangedError:
+            raise
         except OutputError as error:
             self._report.errors.append(error)
             if not os.path.lexists(path):  # What stops a new file stops the rest of its folder.
@@ -229,6 +250,18 @@ class _Writer:
             return False
         self._report.written.append(path)
         return True
+
+    def _roll_back(self) -> None:
+        """Put the written files back as they were. The result does not record them, so they would look edited."""
+        for path, (before, written) in self._replaced.items():
+            if content_of(path) != written:
+                continue
+            with suppress(OSError, OutputError):
+                if before is None:
+                    path.unlink()
+                else:
+                    with atomically(path) as scratch:
+                        scratch.write_bytes(before)
 
     def _may_replace_result(self) -> bool:
         """Whether the result may be written over a file that it was not read from. It takes that file's exports."""
@@ -241,6 +274,7 @@ class _Writer:
 
     def _write_result(self) -> None:
         content, report = to_json(self._recorded()).encode(errors="replace"), self._report
+        check_unchanged(self._result, self._stamp)
         is_asked = (".", "json") in self._asked and not self._is_read
         if content == content_of(self._result) and not (is_asked and self._options.overwrite):
             report.current.extend([self._result] * is_asked)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from asrun.formats.carry_over import carried_over
 from asrun.formats.exports.paths import moved
 from asrun.formats.exports.report import Report
 from asrun.formats.exports.shots import with_shots
+from asrun.formats.exports.stamps import result_stamp, retried
 from asrun.formats.writing import refresh_exports, write_formats
 from asrun.pipeline.changes import Stage, changed_stages
 from asrun.pipeline.jobs import PIPE, Job, JobOptions, check_writable
@@ -63,6 +65,7 @@ def run_job(
     """
     if job.folder == PIPE:
         return Outcome(_with_shots(_processed(job, options, transcriber()), Path(job.result.name), options))
+    stamp = result_stamp(job.result)
     action, earlier = assess(job, options)
     if earlier is None:
         check_writable(job.folder)
@@ -70,13 +73,11 @@ def run_job(
         new = moved(_processed(job, options, transcriber()), Path(), job.folder)
         new = _with_shots(new, job.result, options)
         check()
-        return replace(_replacing(job, options, new, transcriber), outdated=has_changed(job.source, new.media))
+        outcome = retried(job.result, partial(_replacing, job, options, new, transcriber))
+        return replace(outcome, outdated=has_changed(job.source, new.media))
     earlier = _with_shots(earlier, job.result, options)
     if action == "export":
-        is_due = (
-            options.export.name_speakers or set(options.export.formats) - {"json"} or may_have_stale_exports(earlier)
-        )
-        return Outcome(earlier, write_exports(job, options, earlier) if is_due else Report(), action)
+        return retried(job.result, lambda now: _exporting(job, options, earlier if now == stamp else None, now))
     recording = recording_of(earlier, job.result) if options.task == "update" else job.source
     check_writable(job.folder)
     try:
@@ -85,9 +86,21 @@ def run_job(
     except OptionError as error:  # It comes of this result's own options, so it stops no other.
         raise InputError(f"{job.result}: {error}") from error
     new = replace(new, media=replace(new.media, path=earlier.media.path), shots=earlier.shots)
-    # Read again, since a correction may have been saved meanwhile.
+    outcome = retried(job.result, partial(_updating, job, options, new))
+    return replace(outcome, redone=changed_stages(earlier, options.stages_for(earlier)))
+
+
+def _exporting(job: Job, options: JobOptions, result: Transcript | None, stamp: str) -> Outcome:
+    """Bring the files of a result up to date. It is read again unless it is given."""
+    result = result or _with_shots(read_with_exports(job), job.result, options)
+    is_due = options.export.name_speakers or set(options.export.formats) - {"json"} or may_have_stale_exports(result)
+    return Outcome(result, write_exports(job, options, result, stamp) if is_due else Report(), "export")
+
+
+def _updating(job: Job, options: JobOptions, new: Transcript, stamp: str) -> Outcome:
+    """Write an updated result. The earlier one is read again, since a correction may have been saved meanwhile."""
     new = carried_over(read_with_exports(job), new)
-    return Outcome(new, write_exports(job, options, new), action, changed_stages(earlier, options.stages_for(earlier)))
+    return Outcome(new, write_exports(job, options, new, stamp), "update")
 
 
 def _processed(job: Job, options: JobOptions, transcriber: "Transcriber") -> Transcript:
@@ -104,7 +117,9 @@ def _with_shots(transcript: Transcript, result: Path, options: JobOptions) -> Tr
     )
 
 
-def _replacing(job: Job, options: JobOptions, new: Transcript, transcriber: Callable[[], "Transcriber"]) -> Outcome:
+def _replacing(
+    job: Job, options: JobOptions, new: Transcript, transcriber: Callable[[], "Transcriber"], stamp: str
+) -> Outcome:
     """Write a new result and its files. An earlier one is read only now, so that no late correction is lost.
 
     The writer keeps a copy of a result that cannot be read, is of 0.2.0, or has corrections that the new one lacks.
@@ -132,15 +147,15 @@ def _replacing(job: Job, options: JobOptions, new: Transcript, transcriber: Call
             else:
                 new = carried_over(earlier, new)
             new = _with_shots(new, job.result, options)  # Its recorded files may ask for them.
-    files = write_formats(new, job.folder, job.stem, options.export, default_layout=options.default_layout)
+    files = write_formats(new, job.folder, job.stem, options.export, default_layout=options.default_layout, stamp=stamp)
     return Outcome(new, replace(files, copies=copies + files.copies), notes=(note,) if note else ())
 
 
-def write_exports(job: Job, options: JobOptions, result: Transcript) -> Report:
+def write_exports(job: Job, options: JobOptions, result: Transcript, stamp: str) -> Report:
     """Write the wanted formats of a result that is already there, and bring its recorded files up to date."""
     export = options.export
     if export.formats:
         return write_formats(
-            result, job.folder, job.stem, export, source=job.result, default_layout=options.default_layout
+            result, job.folder, job.stem, export, source=job.result, default_layout=options.default_layout, stamp=stamp
         )
-    return refresh_exports(result, job.result, export, default_layout=options.default_layout)
+    return refresh_exports(result, job.result, export, default_layout=options.default_layout, stamp=stamp)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from asrun.core.files import stamp_of
 from asrun.core.walk import walk_files
 
 
@@ -38,8 +39,3 @@ def json_files(archive: Path, on_error: Callable[[OSError], None] = lambda _: No
 
 def is_json(name: str) -> bool:
     return name.lower().endswith(".json")
-
-
-def stamp_of(status: os.stat_result) -> str:
-    """A text that changes whenever a file does."""
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"

@@ -10,9 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from asrun.core.errors import InputError
+from asrun.core.files import stamp_of
 from asrun.core.transcript import Transcript
 from asrun.formats.result import NotAResultError, from_document, read_document
-from asrun.search.listing import json_files, stamp_of
+from asrun.search.listing import json_files
 from asrun.text.folding import folded
 from asrun.workspace.database import Row, open_index
 from asrun.workspace.folder import Folder, NotFoundError, id_of, readable

@@ -15,13 +15,12 @@ from pydantic import TypeAdapter
 
 from asrun.core.corrections import Correction, Export
 from asrun.core.errors import OutputError
-from asrun.core.files import atomically, is_read_only
+from asrun.core.files import atomically, is_read_only, stamp_of
 from asrun.core.transcript import Transcript
 from asrun.formats.edits import corrected
 from asrun.formats.exports.stored_result import have_same_values
 from asrun.formats.result import read_document, read_result, to_json
 from asrun.formats.writing import refresh_exports
-from asrun.search.listing import stamp_of
 from asrun.workspace.conflicts import collide, differences
 from asrun.workspace.folder import ConflictError, Folder, NotFoundError
 from asrun.workspace.history import Entry, History, packed, standing
@@ -135,7 +134,7 @@ class Document:
             try:
                 self._replace_result(result)
                 self._note_written(version)
-                report = refresh_exports(result, self.path, within=self._folder.root)
+                report = refresh_exports(result, self.path, within=self._folder.root, stamp=self._stamp)
                 self._has_stale_exports = False
                 self._note_written(version)
             finally:

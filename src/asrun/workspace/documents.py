@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from asrun.core.errors import AsrunError
+from asrun.formats.exports.stamps import ResultChangedError
 from asrun.workspace.catalogue import Catalogue
 from asrun.workspace.database import Row
 from asrun.workspace.document import WRITTEN, Document, EditConflictError
@@ -61,7 +62,7 @@ class Documents:
                 document.write()
                 self._catalogue.update(document.path)
                 self._took[document.path] = time.monotonic() - began
-            except EditConflictError:  # Another program has just written it, and the edits go on top of that.
+            except (EditConflictError, ResultChangedError):  # The edits go on top of what another program wrote.
                 self.write_soon(document, 0)
             except NotFoundError:  # It may come back, as when a share was disconnected.
                 self.write_soon(document, _RETRY_SECONDS)
