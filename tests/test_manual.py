@@ -72,6 +72,11 @@ def test_links_resolve(page):
     assert not broken
 
 
+@each(*PAGES)
+def test_no_table_row_is_shown_as_text(page):
+    assert not [span.content for span in spans(page) if span.type == "text" and span.content.startswith("| ")]
+
+
 def test_every_page_and_picture_is_linked_to():
     linked = {path for page in PAGES for path, _ in links(page) if path != page}
     assert not {path for path in DOCS.rglob("*") if path.suffix in (".md", ".png", ".svg")} - linked
