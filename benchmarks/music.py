@@ -1,4 +1,4 @@
-"""The figures in docs/music.md: python -m benchmarks.music COMMAND
+"""The figures in docs/benchmarks: python -m benchmarks.music COMMAND
 
 words NAME... [--library] [--removal METHOD]   the yardstick's figures for programmes such as bed-0 or 'bulletin-*'
 titles PROGRAMME.mp3... [--music DIR]          title F1, and the time that naming and removing music takes

@@ -1,4 +1,4 @@
-"""The figures in docs/speakers.md: python -m benchmarks.speakers [accuracy] [packages] [day]
+"""The figures in docs/benchmarks: python -m benchmarks.speakers [accuracy] [packages] [day]
 
 accuracy  the yardstick's bulletins and the corpus's meetings
 packages  the programmes of recipes/speakers/packages.py whose people were left out of the fit

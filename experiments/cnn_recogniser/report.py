@@ -1,6 +1,6 @@
 """Print the tables and draw the plots from the folder that run.py filled.
 
-python -m experiments.cnn_recogniser.report out/cnn --plots docs
+python -m experiments.cnn_recogniser.report out/cnn --plots docs/images
 """
 
 import argparse
@@ -65,7 +65,7 @@ def plot_kernels(results: Runs, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--plots", type=Path, default=Path("docs"))
+    parser.add_argument("--plots", type=Path, default=Path("docs/images"))
     arguments = parser.parse_args()
     results = {
         variant: [json.loads(result_path(arguments.folder, variant, seed).read_bytes()) for seed in SEEDS]

@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("programmes", type=Path, nargs="+")
     parser.add_argument("--manifest", type=Path, default=Path("../shared/corpus/dev/speech.jsonl"))
-    parser.add_argument("--plot", type=Path, default=Path("docs/paper-speaker-changes.png"))
+    parser.add_argument("--plot", type=Path, default=Path("docs/images/paper-speaker-changes.png"))
     arguments = parser.parse_args()
     rows = map(json.loads, arguments.manifest.read_text(encoding="utf-8").splitlines())
     sexes = {row["speaker"]: row["sex"] for row in rows}

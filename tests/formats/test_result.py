@@ -15,7 +15,7 @@ from asrun.formats.schema import schema
 from asrun.formats.text_file import read_text
 from tests.formats.samples import AWKWARD, BULLETIN, sentence, spoken, transcripts
 
-PUBLISHED = Path(__file__).parents[2] / "docs" / "result.schema.json"
+PUBLISHED = Path(__file__).parents[2] / "docs" / "reference" / "result.schema.json"
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def reread(tmp_path):
 
 def test_the_published_schema_is_current():
     assert json.loads(PUBLISHED.read_bytes()) == schema(), (
-        "run: python -m asrun.formats.schema > docs/result.schema.json"
+        "run: python -m asrun.formats.schema > docs/reference/result.schema.json"
     )
 
 

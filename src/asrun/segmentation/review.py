@@ -3,7 +3,7 @@
 A voice detector runs on all that the segmenter left out. The verifier then judges the voices found there, and the
 speech over music that the segmenter was not certain of.
 
-The constants were set by hand on the recordings that docs/segmentation.md lists.
+The constants were set by hand on the recordings that docs/methods/segmentation.md lists.
 """
 
 from collections.abc import Callable, Iterable, Sequence

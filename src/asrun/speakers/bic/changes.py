@@ -1,5 +1,5 @@
 """The three stages of Cho, Lee and Lee (2016), "The study on the verification of speaker change using GMM-UBM based
-KL distance". Its formulas are our interpretation; see docs/paper-speaker-changes.md.
+KL distance". Its formulas are our interpretation; see docs/methods/paper-speaker-changes.md.
 
 `frames` is (n, features), 10 ms apart. A change is the index of the first frame after it; changes come in order.
 """
