@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from asrun.core.errors import OptionError
@@ -23,10 +22,20 @@ def _build_parakeet_for_cuda(source: Path, target: Path) -> None:
     build_parakeet_for_cuda(source, target)
 
 
-def _build_whisper(source: Path, target: Path, *, staged: bool = False) -> None:
+def _build_whisper(source: Path, target: Path) -> None:
     from asrun.models.whisper.build import build_whisper
 
-    build_whisper(source, target, staged=staged)
+    build_whisper(source, target)
+
+
+def _build_whisper_turbo(source: Path, target: Path) -> None:
+    from threadpoolctl import threadpool_limits
+
+    from asrun.models.whisper.build import build_whisper
+    from asrun.models.whisper.layer import TURBO_PRUNING, read_pruning
+
+    with threadpool_limits(1, "blas"):  # Its factorisations are so small that threads slow them.
+        build_whisper(source, target, read_pruning(TURBO_PRUNING))
 
 
 def _build_whisper_for_cuda(source: Path, target: Path) -> None:
@@ -98,9 +107,9 @@ WHISPER_BASE = _whisper("base", "e37978b90ca9030d5170a5c07aadb050351a65bb", 293,
 WHISPER_SMALL = _whisper("small", "973afd24965f72e36ca33b3055d56a652f456b4d", 970, 272)
 WHISPER_MEDIUM = _whisper("medium", "abdf7c39ab9d0397620ccaea8974cc764cd0953e", 3059, 830)
 WHISPER_TURBO = replace(
-    _whisper("large-v3-turbo", "41f01f3fe87f28c78e2fbf8b568835947dd65ed9", 1621, 874, "MIT"),
-    build=partial(_build_whisper, staged=True),
-    recipe=2,
+    _whisper("large-v3-turbo", "41f01f3fe87f28c78e2fbf8b568835947dd65ed9", 1621, 685, "MIT"),
+    build=_build_whisper_turbo,
+    recipe=3,
 )
 _OTHER_WHISPERS = (
     replace(

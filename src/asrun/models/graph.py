@@ -1,6 +1,6 @@
 """A small writer of ONNX graphs, which streams their weights to disk as they are added."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -51,8 +51,8 @@ class Graph:
     def op(self, kind: str, *inputs: Value, **attributes: Any) -> str:
         return self._node(kind, inputs, 1, attributes)[0]
 
-    def split(self, value: str, parts: int, axis: int) -> list[str]:
-        return self._node("Split", (value,), parts, {"axis": axis, "num_outputs": parts})
+    def split(self, value: str, sizes: Sequence[int], axis: int) -> list[str]:
+        return self._node("Split", (value, ints(*sizes)), len(sizes), {"axis": axis})
 
     def silu(self, value: str) -> str:
         return self.op("QuickGelu", value, alpha=1.0, domain=CONTRIB)

@@ -16,7 +16,7 @@ from asrun.models.weights import Weights
 
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 KEPT_UNITS = Path(__file__).with_name("kept_units.npz")
-"""The feed-forward units of the published weights that pruning keeps, as found by recipes/pruning.py."""
+"""The feed-forward units of the published weights that pruning keeps, as found by recipes/pruning/parakeet.py."""
 
 
 def build_parakeet(source: Path, target: Path, *, int8: bool = True, pruned: bool = False) -> None:
@@ -66,7 +66,7 @@ def _build_decoder(source: Path, target: Path, *, int8: bool) -> None:
 def _predictor(graph: Graph, weights: Weights, depth: int, width: int) -> None:
     """One LSTM step. The memory's rows are each layer's hidden state, then its cell state."""
     token = graph.input("token", 1, dtype=TensorProto.INT64)
-    before = graph.split(graph.input("memory", 2 * depth, width), 2 * depth, axis=0)
+    before = graph.split(graph.input("memory", 2 * depth, width), [1] * 2 * depth, axis=0)
     signal = graph.op("Gather", weights["embedding.weight"].astype(np.float16), token)
     signal = graph.op("Cast", signal, to=TensorProto.FLOAT)
     after = []
@@ -76,7 +76,7 @@ def _predictor(graph: Graph, weights: Weights, depth: int, width: int) -> None:
             for value, kind in ((signal, "ih"), (before[2 * layer], "hh"))
         )
         input_gate, forget_gate, candidate, output_gate = graph.split(
-            graph.op("Add", from_input, from_memory), 4, axis=1
+            graph.op("Add", from_input, from_memory), [width] * 4, axis=1
         )
         kept = graph.op("Mul", graph.op("Sigmoid", forget_gate), before[2 * layer + 1])
         cell = graph.op("Add", kept, graph.op("Mul", graph.op("Sigmoid", input_gate), graph.op("Tanh", candidate)))

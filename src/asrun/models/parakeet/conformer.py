@@ -71,7 +71,7 @@ def _attention(graph: Graph, state: str, weights: Weights) -> str:
     scale = np.float32(size**-0.5)
     joined = np.concatenate([weights["q_proj.weight"] * scale, weights["k_proj.weight"], weights["v_proj.weight"]])
     projected = graph.op("Reshape", graph.linear(state, joined), ints(-1, 3 * heads, size))
-    query, key, value = graph.split(graph.op("Transpose", projected, perm=[1, 0, 2]), 3, axis=0)
+    query, key, value = graph.split(graph.op("Transpose", projected, perm=[1, 0, 2]), [heads] * 3, axis=0)
 
     def scores(bias: Floats, keys: str) -> str:
         return graph.op("MatMul", graph.op("Add", query, bias * scale), graph.op("Transpose", keys, perm=[0, 2, 1]))

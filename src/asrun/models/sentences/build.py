@@ -46,10 +46,10 @@ def _layer(graph: Graph, state: str, weights: Weights, heads: int, epsilon: floa
         return graph.linear(value, part["dense.weight"], part["dense.bias"])
 
     own = weights / "attention.self"
-    fused = (
+    weight, bias = (
         np.concatenate([own[f"{name}.{kind}"] for name in ("query", "key", "value")]) for kind in ("weight", "bias")
     )
-    query, key, value = graph.split(graph.linear(state, *fused), 3, axis=-1)
+    query, key, value = graph.split(graph.linear(state, weight, bias), [len(bias) // 3] * 3, axis=-1)
     attended = graph.op("MultiHeadAttention", query, key, value, num_heads=heads, domain=CONTRIB)
     output = weights / "attention.output"
     state = _normalised_sum(graph, state, dense(attended, output), output, epsilon)

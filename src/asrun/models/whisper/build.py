@@ -2,35 +2,43 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ctranslate2.specs import WhisperSpec
 
 from asrun.models.graph import writing_graph
 from asrun.models.weights import Weights
-from asrun.models.whisper.encoder import embedded, finished, joined_projections, layers
+from asrun.models.whisper.encoder import embedded, encoder_layer, finished
+from asrun.models.whisper.layer import Layer, Pruning
 from asrun.models.whisper.layout import ENCODER_GRAPH, STAGES, stage_graph
 
 
-def build_whisper(source: Path, target: Path, *, staged: bool = False) -> None:
+def build_whisper(source: Path, target: Path, pruning: Sequence[Pruning] = ()) -> None:
     """Build for the CPU, on which ONNX Runtime runs the encoder in three quarters of CTranslate2's time.
 
-    If `staged`, the encoder is cut into graphs between which frames can be merged.
+    With a `pruning` for each layer, the encoder is also cut into graphs between which frames can be merged.
     """
     config = json.loads((source / "config.json").read_bytes())
     weights, first = Weights(source / "model.safetensors", "model.encoder."), target / ENCODER_GRAPH
-    depth, heads, stages = config["encoder_layers"], config["encoder_attention_heads"], STAGES if staged else ()
+    depth, stages = config["encoder_layers"], STAGES if pruning else ()
     edges = [0, *(stage.first_layer for stage in stages), depth]
     for stage, own in zip((None, *stages), starmap(range, pairwise(edges)), strict=True):
         with writing_graph(stage_graph(first, stage) if stage else first, int8=True) as graph:
             if stage:
-                state = graph.input("frames", 1, "count", config["d_model"])
-                state = layers(graph, state, weights, own, heads, graph.input("log_sizes", "count"))
+                state, log_sizes = (
+                    graph.input("frames", 1, "count", config["d_model"]),
+                    graph.input("log_sizes", "count"),
+                )
             else:
                 features = graph.input("features", 1, config["num_mel_bins"], "time")
-                state = layers(graph, embedded(graph, features, weights), weights, own, heads)
+                state, log_sizes = embedded(graph, features, weights), None
+            for index in own:
+                layer = Layer.read(weights / "layers" / index)
+                state = encoder_layer(graph, state, layer.pruned(pruning[index]) if pruning else layer, log_sizes)
             graph.output(**{"encoded": finished(graph, state, weights)} if own.stop == depth else {"state": state})
     build_for_ctranslate2(source, target, encoder_layers=1)  # It cannot load a model with no layers.
 
@@ -87,8 +95,10 @@ def _fill_stack(spec: Any, weights: Weights) -> None:
 def _fill_attention(spec: Any, layer: Weights, name: str, fused: tuple[str, ...]) -> None:
     """Fill one attention block. `fused` names the projections that CTranslate2 joins into each product."""
     weights = layer / name
+    no_bias = np.zeros_like(weights["q_proj.bias"])
     for linear, parts in zip(spec.linear, fused, strict=False):
-        linear.weight, linear.bias = joined_projections(weights, parts)
+        linear.weight = np.concatenate([weights[f"{part}_proj.weight"] for part in parts])
+        linear.bias = np.concatenate([no_bias if part == "k" else weights[f"{part}_proj.bias"] for part in parts])
     _fill_linear(spec.linear[-1], weights / "out_proj")
     _fill_norm(spec.layer_norm, layer / f"{name}_layer_norm")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from asrun.core.audio import Floats
 from asrun.models.graph import CONTRIB, Graph, ints
 from asrun.models.weights import Weights
+from asrun.models.whisper.layer import HEAD_SIZE, Affine, Layer
 
 
 def embedded(graph: Graph, features: str, weights: Weights) -> str:
@@ -17,54 +17,38 @@ def embedded(graph: Graph, features: str, weights: Weights) -> str:
     return graph.op("Add", graph.op("Transpose", state, perm=[0, 2, 1]), positions)
 
 
-def layers(graph: Graph, state: str, weights: Weights, indices: range, heads: int, log_sizes: str | None = None) -> str:
-    """Add some of the layers. With `log_sizes`, each frame draws the attention of as many frames as it stands for."""
-    bias = []
-    if log_sizes:
-        frames = graph.op("Shape", log_sizes)
-        bias = ["", "", graph.op("Expand", log_sizes, graph.op("Concat", ints(1, 1), frames, frames, axis=0))]
-    for index in indices:
-        state = graph.op("Add", state, _attention(graph, state, weights / "layers" / index, heads, bias))
-        state = graph.op("Add", state, _feed_forward(graph, state, weights / "layers" / index))
-    return state
+def encoder_layer(graph: Graph, state: str, layer: Layer, log_sizes: str | None = None) -> str:
+    """Add a layer. With `log_sizes`, each frame draws the attention of as many frames as it stands for."""
+    state = graph.op("Add", state, _attention(graph, _normalised(graph, state, layer.attention_norm), layer, log_sizes))
+    hidden = _linear(graph, _normalised(graph, state, layer.feed_forward_norm), layer.expand)
+    return graph.op("Add", state, _linear(graph, graph.op("Gelu", hidden, domain=CONTRIB), layer.contract))
 
 
 def finished(graph: Graph, state: str, weights: Weights) -> str:
     """Add the last normalisation."""
-    return _normalised(graph, state, weights / "layer_norm")
+    return _normalised(graph, state, Affine.read(weights / "layer_norm"))
 
 
-def joined_projections(attention: Weights, parts: str) -> tuple[Floats, Floats]:
-    """The weight and bias that give several of q, k and v in one product. Keys have no bias."""
-    no_bias = np.zeros_like(attention["q_proj.bias"])
-    return (
-        np.concatenate([attention[f"{part}_proj.weight"] for part in parts]),
-        np.concatenate([no_bias if part == "k" else attention[f"{part}_proj.bias"] for part in parts]),
-    )
+def _attention(graph: Graph, state: str, layer: Layer, log_sizes: str | None) -> str:
+    parts, scale = (layer.query, layer.key, layer.value), HEAD_SIZE**-0.5
+    projected = _linear(graph, state, Affine(*map(np.concatenate, zip(*parts, strict=True))))
+    query, key, value = graph.split(projected, [len(part.bias) for part in parts], axis=-1)
+    if log_sizes:
+        # In each key's free dimension. Given as a bias on the scores, it would rule out the fused kernel.
+        free = np.zeros_like(layer.key.bias).reshape(layer.heads, -1)
+        free[:, -1] = 1 / scale
+        key = graph.op("Add", key, graph.op("Mul", graph.op("Unsqueeze", log_sizes, ints(1)), free.ravel()))
+    mixed = graph.op("MultiHeadAttention", query, key, value, num_heads=layer.heads, scale=scale, domain=CONTRIB)
+    return _linear(graph, mixed, layer.mix)
 
 
-def _attention(graph: Graph, state: str, layer: Weights, heads: int, bias: list[str]) -> str:
-    own = layer / "self_attn"
-    projected = _linear(
-        graph, _normalised(graph, state, layer / "self_attn_layer_norm"), *joined_projections(own, "qkv")
-    )
-    mixed = graph.op("MultiHeadAttention", *graph.split(projected, 3, axis=-1), *bias, num_heads=heads, domain=CONTRIB)
-    return _linear(graph, mixed, own["out_proj.weight"], own["out_proj.bias"])
+def _normalised(graph: Graph, state: str, norm: Affine) -> str:
+    return graph.op("LayerNormalization", state, *norm)
 
 
-def _feed_forward(graph: Graph, state: str, layer: Weights) -> str:
-    hidden = _linear(
-        graph, _normalised(graph, state, layer / "final_layer_norm"), layer["fc1.weight"], layer["fc1.bias"]
-    )
-    return _linear(graph, graph.op("Gelu", hidden, domain=CONTRIB), layer["fc2.weight"], layer["fc2.bias"])
-
-
-def _normalised(graph: Graph, state: str, norm: Weights) -> str:
-    return graph.op("LayerNormalization", state, norm["weight"], norm["bias"])
-
-
-def _linear(graph: Graph, state: str, weight: Floats, bias: Floats) -> str:
+def _linear(graph: Graph, state: str, linear: Affine) -> str:
     """A linear layer that quantises each frame on its own scale, since some are many times larger than the rest."""
     highest, lowest = (graph.op(kind, state, ints(-1)) for kind in ("ReduceMax", "ReduceMin"))
     peak = graph.op("Max", highest, graph.op("Neg", lowest), np.array(1e-12, np.float32))
-    return graph.op("Add", graph.op("Mul", graph.linear(graph.op("Div", state, peak), weight), peak), bias)
+    product = graph.linear(graph.op("Div", state, peak), linear.weight)
+    return graph.op("Add", graph.op("Mul", product, peak), linear.bias)
