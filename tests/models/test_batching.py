@@ -14,7 +14,7 @@ def held_up(run):
     def first_waits_for_the_rest(items):
         batches.append(sorted(items))
         started.set()
-        while items == [0] and batcher._waiting.qsize() < 4:
+        while items == [0] and len(batcher._waiting) < 4:
             time.sleep(0.001)
         return run(items)
 

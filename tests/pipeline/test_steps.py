@@ -1,5 +1,7 @@
 """The pipeline's logic, with stand-ins for the networks."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -123,3 +125,35 @@ def test_a_result_says_who_is_named_and_what_made_it(tmp_path):
     assert result.made_with["asrun"] == asrun.__version__
     assert result.made_with["embedder"].startswith("head.onnx@")
     assert str(tmp_path) not in asrun.to_json(result)
+
+
+FOREIGN_PROGRAMME = [say(1, TURKISH)] * 5 + [say(0, HARBOUR)] + [say(1, TURKISH)] * 6
+
+
+def test_in_a_foreign_programme_the_first_recogniser_gets_only_samples_and_its_own_language(stand_ins):
+    parts = []
+    result = transcribe(*FOREIGN_PROGRAMME, on_text=parts.append)
+    turkish, english = ("SPEAKER_00", "tr", TURKISH), ("SPEAKER_01", "en", HARBOUR)
+    assert lines(result) == [turkish] * 5 + [english] + [turkish] * 6
+    assert "".join(parts).strip() == result.text
+    assert len(stand_ins.parakeet.windows) == 5 + 1
+
+
+def test_an_accent_that_misleads_the_identifier_stays_with_the_first_recogniser(stand_ins, monkeypatch):
+    monkeypatch.setattr(stand_ins.identifier, "identify", lambda samples: {"cy": 1.0})
+    assert lines(transcribe(*[say(0, HARBOUR)] * 8)) == [("SPEAKER_00", "en", HARBOUR)] * 8
+    assert stand_ins.second.windows == []
+
+
+def test_speech_that_was_passed_over_by_mistake_is_still_written(stand_ins):
+    stand_ins.identifier = SimpleNamespace(identify=lambda samples: {"tr": 1.0})
+    sentences = [say(1, TURKISH)] * 24 + [say(0, HARBOUR)] * 9
+    result = transcribe(*sentences)
+    assert [segment.text for segment in result.segments] == [TURKISH] * 24 + [HARBOUR] * 9
+    assert result.segments[-1].language == "en"
+
+
+def test_a_foreign_programme_without_the_second_recogniser_is_listed_as_untranscribed(stand_ins):
+    stand_ins.second.available = False
+    result = transcribe(*FOREIGN_PROGRAMME)
+    assert (result.text, len(result.untranscribed)) == (HARBOUR, 11)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from threading import Lock, Semaphore
+from contextlib import contextmanager
 
 
 @contextmanager
@@ -14,18 +13,3 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-class Cores:
-    """A counting semaphore over a thread budget, from which a task may take several shares at once."""
-
-    def __init__(self, shares: int) -> None:
-        self.shares, self._free, self._queue = shares, Semaphore(shares), Lock()
-
-    @contextmanager
-    def taking(self, shares: int) -> Iterator[None]:
-        with ExitStack() as held:
-            with self._queue:
-                for _ in range(shares):
-                    held.enter_context(self._free)
-            yield

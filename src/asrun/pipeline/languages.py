@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
@@ -12,10 +12,12 @@ from asrun.core.progress import Activity, Progress, unwatched
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Turn, Word
 from asrun.pipeline.context import JobContext
+from asrun.pipeline.screening import ScreenedRecogniser, Screening, screen
 from asrun.pipeline.survey import Survey
 from asrun.pipeline.windows import recognise_together
 from asrun.pipeline.words import RecognisedWords
 from asrun.recognition.calibration import RoutingThresholds
+from asrun.recognition.coverage import wordless
 from asrun.recognition.edges import timed_words
 from asrun.recognition.languages import NAMES
 from asrun.recognition.recogniser import Hypothesis, Recogniser
@@ -43,6 +45,15 @@ class LanguageFallback:
     identifier: Callable[[], LanguageIdentifier]
     recogniser: Callable[[], Recogniser]
     context: JobContext
+    screening: Screening = field(default_factory=Screening)
+
+    def screened(self, first: Recogniser) -> tuple["LanguageFallback", Recogniser]:
+        """This fallback and the first recogniser, which leaves to it the speech of a plainly foreign programme."""
+        try:
+            found = screen(self.survey, first, self.thresholds, partial(self._identify, progress=self.context.progress))
+        except ModelError:  # This matters, and is reported, only if the first recogniser is unsure.
+            return self, first
+        return replace(self, screening=found), ScreenedRecogniser(first, found.foreign) if found.pieces else first
 
     def with_foreign_speech(self, recognised: RecognisedWords, turns: Sequence[Turn]) -> RecognisedWords:
         """The words, with foreign speech recognised again. Without a model for it, it is marked untranscribed."""
@@ -52,6 +63,9 @@ class LanguageFallback:
         except ModelError as error:
             unsure = doubtful(router.speech, recognised.words, self.thresholds.unintelligible)
             return _without(recognised, unsure, "Some speech may be in another language", error)
+        # Nothing else would write what the first recogniser passed over.
+        unwritten = wordless(router.speech - Timeline(passages), recognised.words, self.survey.segmentation)
+        passages += self.screening.passages(unwritten)
         if not passages:
             return recognised
         try:
@@ -64,6 +78,8 @@ class LanguageFallback:
 
     def is_foreign(self, window: Span, words: Sequence[Word]) -> bool:
         """Whether this window alone shows speech that `with_foreign_speech` would not leave as it is."""
+        if self.screening.foreign.within(window):
+            return True
         router = self._router(self.survey.segmentation.speech.within(window), words, ())
         try:
             return router.has_foreign(partial(self._identify, progress=unwatched))
@@ -84,23 +100,29 @@ class LanguageFallback:
                 return hypotheses
             return recognise_together(parts, recogniser, sound.speech, main, self.context.checkpoints)
 
-        work = self.context.budget.over(recognise, list(expected), Activity.RECOGNISING_FOREIGN, self.context.progress)
+        task, batch = Activity.RECOGNISING_FOREIGN, recogniser.calibration.batch
+        work = self.context.budget.over(recognise, list(expected), task, self.context.progress, batch)
         found = [
             (Passage(window.start, window.end, one.language), timed_words([(window, one.words)], sound, window))
             for group, hypotheses in work
             for window, one in zip(group.windows, hypotheses, strict=True)
-            if one.language and one.language not in self.languages
+            if one.language and (one.language not in self.languages or self._was_passed_over(window))
         ]
         found.sort(key=lambda window: window[0].start)
         confirmed = [passage for passage, _ in found]
         return replace(recognised.replacing(self._with_pauses(confirmed), join_windows(found)), passages=confirmed)
 
+    def _was_passed_over(self, window: Span) -> bool:
+        speech = self.survey.segmentation.speech.within(window)
+        return 2 * self.screening.foreign.within(window).duration > speech.duration
+
     def _router(self, speech: Timeline, words: Sequence[Word], turns: Sequence[Turn]) -> Router:
         return Router(speech, self.survey.segmentation, words, turns, self.languages, self.thresholds)
 
     def _identify(self, pieces: Sequence[Span], progress: Progress) -> dict[Span, LanguageProbabilities]:
-        if not pieces:
-            return {}
+        known = {piece: self.screening.languages_in(piece) for piece in pieces if self.screening.covers(piece)}
+        if not (pieces := [piece for piece in pieces if piece not in known]):
+            return known
         identifier = self.identifier()
         work = self.context.budget.over(
             lambda piece: identifier.identify(self.survey.clean(piece).samples),
@@ -108,7 +130,7 @@ class LanguageFallback:
             Activity.IDENTIFYING_LANGUAGES,
             progress,
         )
-        return dict(work)
+        return known | dict(work)
 
     def _with_pauses(self, passages: Sequence[Passage]) -> Timeline:
         """The passages and the pauses beside them, where the first recogniser may have put one of their words."""

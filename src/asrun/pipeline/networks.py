@@ -43,7 +43,7 @@ class Networks:
         self.store, self.budget, self.device = store, budget, device
         self.first_run = False
         """Whether Parakeet had to be downloaded."""
-        self._whispers: dict[tuple[Path, str], Whisper] = {}
+        self._whispers: dict[Path, Whisper] = {}
 
     def has(self, model: HubModel) -> bool:
         """Whether this device's build of it needs no download."""
@@ -116,15 +116,16 @@ class Networks:
     @cached_property
     def identifier(self) -> "Whisper":
         """The language identifier. It runs on the CPU, since it sees only a few seconds."""
-        return self.whisper(self.store.fetch(LANGUAGE_IDENTIFIER), "cpu")
-
-    def whisper(self, folder: Path, device: str | None = None) -> "Whisper":
         from asrun.recognition.whisper.model import Whisper
 
-        key = folder, device or self.device
-        if key not in self._whispers:
-            self._whispers[key] = Whisper(folder, self.budget.workers, self.budget.total, key[1])
-        return self._whispers[key]
+        return Whisper(self.store.fetch(LANGUAGE_IDENTIFIER), self.budget.workers, self.budget.total)
+
+    def whisper(self, folder: Path) -> "Whisper":
+        from asrun.recognition.whisper.model import Whisper
+
+        if folder not in self._whispers:
+            self._whispers[folder] = Whisper(folder, threads=self.budget.total, device=self.device)
+        return self._whispers[folder]
 
 
 def shared_networks(options: RecognitionOptions, threads: int | None) -> Networks:

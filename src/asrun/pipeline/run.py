@@ -53,6 +53,9 @@ class Run:
         sound, fallback = surveyed.segmentation, self._fallback(surveyed)
         # A recording without speech needs no model, and so no download.
         recogniser, diarizer = (stages.recogniser, stages.diarizer) if sound.speech else (None, None)
+        first = recogniser
+        if fallback and recogniser:
+            fallback, first = fallback.screened(recogniser)
         is_foreign = fallback.is_foreign if fallback else None
         style = stages.style
         stream = PartialText(sound, calibration, stages.vocabulary, style, is_foreign, on_text) if on_text else None
@@ -60,7 +63,7 @@ class Run:
             surveyed,
             self.plan(surveyed, calibration),
             context,
-            recogniser=recogniser,
+            recogniser=first,
             language=language,
             embed=diarizer.embed if diarizer else None,
             on_window=stream.add if stream else None,

@@ -1,6 +1,6 @@
 """Pass 2: clean each window of speech, and take its words and its speaker embeddings."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -56,17 +56,26 @@ def process_windows(
 ) -> list[WindowResult]:
     """Each window's result, in order. It has words if there is a `recogniser`, and embeddings if there is `embed`."""
     speech, checkpoints = survey.segmentation.speech, context.checkpoints
+    batch = recogniser.calibration.batch if recogniser else 1
+
+    def embedded(parts: Iterable[Audio]) -> list[Path | None]:
+        return [checkpoints.voices(part, embed) if embed else None for part in parts]
+
+    before: dict[WindowGroup, list[Path | None]] = {}
+    if embed and batch > 1:  # Such a recogniser keeps every core busy, so the embeddings have a pass of their own.
+        task, progress = Activity.DIARIZING, context.progress
+        before = dict(context.budget.over(lambda g: embedded(map(survey.clean, g.windows)), groups, task, progress))
 
     def process(group: WindowGroup) -> list[WindowResult]:
         parts, removals = zip(*map(survey.plan.clean, group.windows), strict=True)
         hypotheses = (
             recognise_together(parts, recogniser, speech, language, checkpoints) if recogniser else repeat(Hypothesis())
         )
-        embeddings: Iterator[Path | None] = (checkpoints.voices(part, embed) if embed else None for part in parts)
+        embeddings = before.get(group) or embedded(parts)
         return list(map(WindowResult, group.windows, removals, hypotheses, embeddings))
 
     results = []
-    with closing(context.budget.over(process, groups, Activity.RECOGNISING, context.progress)) as processed:
+    with closing(context.budget.over(process, groups, Activity.RECOGNISING, context.progress, batch)) as processed:
         for result in (result for _, group in processed for result in group):
             results.append(result)
             if on_window:

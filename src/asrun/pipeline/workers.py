@@ -50,17 +50,19 @@ class ThreadBudget:
         windows: Sequence[Window],
         task: Activity = Activity.RECOGNISING,
         progress: Progress = unwatched,
+        batch: int = 1,
     ) -> Generator[tuple[Window, Result], None, None]:
-        """Each window with its result, in the order given."""
+        """Each window with its result, in the order given. `batch` is that of the recogniser that does the work."""
+        workers = batch if batch > 1 else self.workers
         # Starting the last few by length, so as to end on the shortest, keeps every core busy to the end.
-        tail = max(len(windows) - 3 * self.workers, 0)
+        tail = max(len(windows) - 3 * workers, 0) if batch == 1 else len(windows)
         waiting = deque([*range(tail), *sorted(range(tail, len(windows)), key=lambda index: -windows[index].duration)])
         running: dict[int, Future[Result]] = {}
         done, total = 0.0, sum(window.duration for window in windows)
-        with thread_pool(self.workers) as pool:
+        with thread_pool(workers) as pool:
             progress(task, done, total)
             for index, window in enumerate(windows):
-                while waiting and len(running) < 4 * self.workers:
+                while waiting and len(running) < 4 * workers:
                     ahead = waiting.popleft()
                     running[ahead] = pool.submit(work, windows[ahead])
                 yield window, running.pop(index).result()

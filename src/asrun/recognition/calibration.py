@@ -22,6 +22,8 @@ class RoutingThresholds:
     """What is sent once a foreign language is established."""
     unintelligible: ConfidenceThreshold
     """What is left untranscribed when there is no identifier."""
+    plainly_foreign: float
+    """In a foreign programme, speech is passed over if the identifier finds its own languages less likely than this."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,8 @@ class Calibration:
     """Seconds of the next window that it needs in order to tell whether a sentence ends at the cut."""
     pads: bool
     """Whether it takes as long over one sentence as over a whole window."""
+    batch: int = 1
+    """Above 1, it batches this many windows from as many threads, and shares the cores among them itself."""
     hallucination_bounds: tuple[tuple[float, float], ...]
     """A sentence is dropped if the probabilities of speech and of its words are both under one of these pairs."""
     drifts: bool = False

@@ -16,7 +16,7 @@ from asrun.core.time import Span, Timeline, seconds_by
 from asrun.core.transcript import Turn, Word
 from asrun.recognition.calibration import ConfidenceThreshold, RoutingThresholds
 from asrun.recognition.recogniser import confidence
-from asrun.recognition.windows import Pauses, cut_at_pauses
+from asrun.recognition.windows import Pauses, pieces_of
 from asrun.text.sentences import split_sentences
 
 LanguageProbabilities = Mapping[str, float]
@@ -123,9 +123,7 @@ class Router:
         return [Timeline(own) & self.speech for own in spans.values()]
 
     def _pieces(self, stretches: Timeline) -> Iterator[Span]:
-        for span in stretches:
-            edges = [span.start, *cut_at_pauses(span, self.pauses, _LONGEST_PIECE), span.end]
-            yield from (Span(start, end) for start, end in pairwise(edges))
+        return pieces_of(stretches, self.pauses, _LONGEST_PIECE)
 
     def _established(self, evidence: Sequence[_Evidence]) -> set[str]:
         """The languages of one very clear piece, or of nearly all that someone says."""
@@ -140,6 +138,11 @@ class Router:
             if hardly_own if mostly_doubtful else pooled[likeliest] >= 0.75 and talk >= 3:
                 languages.add(likeliest)
         return languages - {_OWN}
+
+
+def own_probability(probabilities: LanguageProbabilities, own: Sequence[str]) -> float:
+    """That of all the `own` languages together."""
+    return _grouped(probabilities, own)[_OWN]
 
 
 def _grouped(probabilities: LanguageProbabilities, own: Sequence[str]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from operator import attrgetter
 from typing import Protocol
 
@@ -80,6 +80,12 @@ def cut_at_pauses(run: Span, pauses: Pauses, seconds: float) -> Iterator[float]:
     while run.end - cut > seconds:
         cut = pauses.quietest(Span(cut + seconds / 2, min(cut + seconds, run.end - _SHORTEST_REST)))
         yield cut
+
+
+def pieces_of(stretches: Timeline, pauses: Pauses, seconds: float) -> Iterator[Span]:
+    """The stretches, cut at pauses into pieces of at most `seconds`."""
+    for span in stretches:
+        yield from starmap(Span, pairwise([span.start, *cut_at_pauses(span, pauses, seconds), span.end]))
 
 
 def join_windows(windows: Iterable[tuple[Span, Sequence[Word]]]) -> list[Word]:

@@ -50,5 +50,6 @@ PARAKEET_CALIBRATION = ParakeetCalibration(
         first_look=ConfidenceThreshold(confidence=0.86, words=1, seconds=1.0),
         closer_look=ConfidenceThreshold(confidence=0.95, words=4, seconds=0.3),
         unintelligible=ConfidenceThreshold(confidence=0.6, words=1, seconds=4.0),
+        plainly_foreign=0.05,
     ),
 )

@@ -26,6 +26,8 @@ WHISPER_CALIBRATION = WhisperCalibration(
     frame_seconds=0.02,
     window_seconds=29.5,
     pads=True,
+    # Each takes about 70 MB, and more gain little.
+    batch=6,
     # From Radford et al. (2022).
     looping=2.4,
     guessing=-1.0,

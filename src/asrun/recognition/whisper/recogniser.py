@@ -10,7 +10,7 @@ from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
 from rapidfuzz import fuzz, process
 
-from asrun.core.audio import Audio
+from asrun.core.audio import Audio, Floats
 from asrun.core.errors import OptionError
 from asrun.core.time import Span, Timeline
 from asrun.core.transcript import Word
@@ -19,7 +19,7 @@ from asrun.recognition.recogniser import Hypothesis
 from asrun.recognition.splice import recognise_spliced
 from asrun.recognition.vocabulary import Vocabulary
 from asrun.recognition.whisper.calibration import WHISPER_CALIBRATION
-from asrun.recognition.whisper.model import FRAMES_A_SECOND, Whisper
+from asrun.recognition.whisper.model import Search, Whisper
 from asrun.recognition.whisper.scripts import OPENINGS, written
 from asrun.recognition.windows import in_order
 from asrun.text.folding import folded
@@ -53,20 +53,19 @@ class WhisperRecogniser:
         if language and spoken(language) not in self._whisper.languages:
             raise OptionError(f"this Whisper model does not know {NAMES[spoken(language)]}; leave out --model")
         encoded = self._whisper.encode(audio.samples)
-        with self._whisper.cores.taking(1):
-            if language is None:
-                probabilities = self._whisper.languages_in(encoded)
-                language = max(probabilities, key=probabilities.__getitem__)
-            words = self._words(encoded, audio.span, speech, language)
-            if _skipped(speech, words):
-                again = self._words(encoded, audio.span, speech, language, timed=True)
-                words = min(words, again, key=lambda found: _wordless(speech, found).duration)
+        if language is None:
+            probabilities = self._whisper.languages_in(encoded)
+            language = max(probabilities, key=probabilities.__getitem__)
+        words = self._words(encoded, audio.span, speech, language)
+        if _skipped(speech, words):
+            again = self._words(encoded, audio.span, speech, language, timed=True)
+            words = min(words, again, key=lambda found: _wordless(speech, found).duration)
         if lost := _skipped(speech, words):
             parts = [audio.read(span) for span in lost.padded(_MARGIN)]
             words += recognise_spliced(parts, lost, partial(self.recognise, language=language)).words
         return Hypothesis(tuple(in_order(words)), language)
 
-    def _words(self, encoded: Any, window: Span, speech: Timeline, language: str, timed: bool = False) -> list[Word]:
+    def _words(self, encoded: Floats, window: Span, speech: Timeline, language: str, timed: bool = False) -> list[Word]:
         """The words in one window. With `timed`, Whisper writes timestamps, and is less apt to skip a sentence."""
         model = self._whisper.model
         tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", spoken(language))
@@ -82,8 +81,7 @@ class WhisperRecogniser:
             decoded = decode([], "", no_repeat_ngram_size=4)
         if decoded.hallucinated or not decoded.tokens:
             return []
-        frames = max(round(window.duration * FRAMES_A_SECOND), 2)
-        (aligned,) = model.find_alignment(tokenizer, [decoded.tokens], encoded, frames)
+        aligned = self._whisper.aligned(encoded, tokenizer, decoded.tokens, window.duration)
         pieces = [
             Word(window.start + float(p["start"]), window.start + float(p["end"]), p["word"], float(p["probability"]))
             for p in aligned
@@ -92,27 +90,21 @@ class WhisperRecogniser:
 
     def _decode(
         self,
-        encoded: Any,
+        encoded: Floats,
         tokenizer: Tokenizer,
         window: Span,
         timed: bool,
         hints: Sequence[str],
         opening: str,
-        **search: float,
+        **search: Any,
     ) -> _Decoding:
         model = self._whisper.model
         before = " ".join(filter(None, [", ".join(hints) + "." if hints else "", opening]))
         prompt = model.get_prompt(tokenizer, [], without_timestamps=not timed, hotwords=before)
-        (result,) = model.model.generate(
-            encoded,
-            [prompt],
-            # CTranslate2 stops at half of this many new tokens.
-            max_length=min(len(prompt) + 2 * round(10 + window.duration * _MOST_TOKENS_A_SECOND), _MOST_TOKENS),
-            return_scores=True,
-            return_no_speech_prob=True,
-            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-            **{"beam_size": 1, **search},
-        )
+        # CTranslate2 stops at half of this many new tokens.
+        longest = min(len(prompt) + 2 * round(10 + window.duration * _MOST_TOKENS_A_SECOND), _MOST_TOKENS)
+        suppressed = tuple(get_suppressed_tokens(tokenizer, [-1]))
+        result = self._whisper.decode(encoded, Search(tuple(prompt), suppressed, longest, **search))
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
         text = tokenizer.decode(tokens)
         raw, limits = text.encode(), self.calibration
