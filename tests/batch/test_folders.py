@@ -17,6 +17,7 @@ from asrun.formats.options import ExportOptions
 from asrun.pipeline.jobs import JobOptions
 from tests.batch.archives import identities, put, results
 from tests.batch.faulty import CrashingWork
+from tests.formats.samples import BULLETIN
 
 OUT = Path("out")
 
@@ -201,10 +202,21 @@ def test_a_file_that_kills_its_worker_stops_no_other(asrun, clips, monkeypatch):
 def test_a_fault_that_every_file_would_meet_stops_the_batch(asrun, clips):
     for number, clip in enumerate(clips):
         put(Path(f"in/{number}.wav"), clip)
-    run = asrun("transcribe in -o out --music nowhere")
+    Path("empty").mkdir()
+    run = asrun("transcribe in -o out --music empty")
     assert run.status == 1
-    assert "nowhere" in run.err.splitlines()[-1]
+    assert "empty holds no readable audio" in run.err.splitlines()[-1]
     assert "4 to do" in run.err
+
+
+@pytest.mark.parametrize("flag", ["--music", "--spots", "--voices", "--vocabulary", "--replace"])
+@pytest.mark.parametrize("command", ["update out", "update out --dry-run", "transcribe a.wav b.wav"])
+def test_an_option_that_names_nothing_stops_the_command_once(asrun, command, flag):
+    for name in ("a", "b"):
+        put(Path(f"{name}.wav"), b"")
+        BULLETIN.save(OUT, "json", name=name)
+    run = asrun(f"{command} {flag} nowhere")
+    assert (run.status, run.err) == (1, f"cannot find nowhere; check the name that {flag} gives\n")
 
 
 def test_a_dry_run_lists_and_estimates_but_writes_nothing(asrun, clips):

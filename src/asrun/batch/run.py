@@ -1,6 +1,7 @@
 """Planning and running a command's inputs, whether named files or whole folders."""
 
 import logging
+import os
 import time
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
@@ -21,6 +22,7 @@ from asrun.core.extras import require_extra
 from asrun.core.progress import Activity, Progress, unwatched
 from asrun.formats.exports.printing import printed_format
 from asrun.pipeline.jobs import PIPE, JobOptions
+from asrun.pipeline.signatures import PATH_OPTIONS
 from asrun.pipeline.workers import ThreadBudget
 
 _log = logging.getLogger(__name__)
@@ -67,6 +69,9 @@ class Batch:
             raise OptionError("a pipe cannot be part of a batch; give it alone, or save it as a file")
         if self._stages.audio.start_time and self._folders:
             raise OptionError("a folder's recordings did not all begin at one --start-time; use --name-pattern")
+        for name in sorted(PATH_OPTIONS - {"model"}):
+            if isinstance(path := jobs.keywords.get(name), Path) and not os.path.exists(path):  # noqa: PTH110
+                raise InputError(f"cannot find {path}; check the name that --{name.replace('_', '-')} gives")
         if self._options.ray:
             require_extra("ray", "--ray", "ray")
             if self._stages.recognition.device != "cpu":
