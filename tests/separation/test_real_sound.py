@@ -11,6 +11,7 @@ from asrun.audio.recording import load_audio
 from asrun.cli.app import app
 from asrun.core.errors import OutputError
 from asrun.core.time import Span
+from asrun.pipeline.learn_music import learn_music
 from asrun.segmentation.neural import NeuralSegmenter
 from tests.separation.studio import Mix, cut, levelled, save
 
@@ -92,6 +93,29 @@ def test_learn_adds_what_recurs_once_and_goes_on_past_a_bad_episode(sounds, tmp_
     (library / "music-002.flac").rename(library / "Theme.flac")
     assert "no new music" in asrun("music", "learn", *episodes, "--into", library).stderr
     assert (taken.read_bytes(), len(list(library.iterdir()))) == (before, 2)
+
+
+def test_learn_takes_the_recordings_in_a_folder(sounds, tmp_path):
+    voices, tracks = sounds
+    for day in range(2):
+        episode = Mix(16).play(day / 3, cut(tracks[0], 5, 11)).say(8, voices[day])
+        save(tmp_path / f"day{day}" / "news.wav", episode.audio.samples)
+    (tmp_path / "day1" / "news.wav").rename(tmp_path / "day1" / "news.0900")
+    for name in ("news.json", "README"):
+        (tmp_path / name).write_text("{}", encoding="utf-8")
+    command = ("music", "learn", tmp_path, "--into", tmp_path / "library")
+    assert asrun(*command).exit_code == 0
+    assert soundfile.info(tmp_path / "library" / "music-001.flac").duration == pytest.approx(6, abs=0.4)
+
+    for name in ("damaged.mp3", "library/no episode.mp3"):
+        (tmp_path / name).touch()
+    result = asrun(*command)
+    assert (result.exit_code, "damaged.mp3" in result.stderr, "no new music" in result.stderr) == (1, True, True)
+    assert len(learn_music([tmp_path], tmp_path / "library").errors) == 1
+
+    (tmp_path / "empty").mkdir()
+    result = asrun("music", "learn", tmp_path / "empty", "--into", tmp_path / "library")
+    assert (result.exit_code, "no recording in" in result.stderr, "no new music" in result.stderr) == (1, True, False)
 
 
 def test_learn_offers_a_recurring_advert_and_saves_it_only_among_spots(sounds, tmp_path):

@@ -13,7 +13,9 @@ from asrun.formats.clock import clock
 
 @with_audio_flags
 def learn(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Episodes of one programme or station.")],
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Episodes of one programme or station, or folders of them.")
+    ],
     into: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The library to add to; it is made if need be.  [default: the setting music]"),
@@ -36,7 +38,7 @@ def learn(
         say(f"Saved {track.path}: {track.span.duration:.1f} s, from {track.source} at {clock(track.span.start)}")
     if learnt.tracks:
         say(f"Rename the files to give them titles, then transcribe with --music {into}")
-    elif len(learnt.errors) < len(inputs):
+    elif learnt.episodes_read:
         say("Found no new music that plays more than once; more episodes may help.")
     for spot in learnt.spots:
         found = f"Saved {spot.path}" if spot.path else "A spot recurs"

@@ -10,6 +10,8 @@ from typing import Unpack
 
 from threadpoolctl import threadpool_limits
 
+from asrun.audio.container import probe
+from asrun.audio.fingerprint import unreadable
 from asrun.audio.options import AudioOptions
 from asrun.audio.recording import open_recording
 from asrun.audio.spool import Spool
@@ -18,6 +20,8 @@ from asrun.core.audio import SAMPLE_RATE, Audio
 from asrun.core.errors import InputError, OptionError, OutputError
 from asrun.core.progress import Activity, Progress, unwatched
 from asrun.core.time import Span
+from asrun.core.walk import walk_files
+from asrun.pipeline.file_names import is_recording_by_name
 from asrun.pipeline.keywords import LearnMusicKeywords
 from asrun.pipeline.options import Options
 from asrun.pipeline.stages import Stages
@@ -47,8 +51,9 @@ class OfferedSpot:
 class Learnt:
     tracks: tuple[LearntTrack, ...]
     errors: tuple[InputError, ...]
-    """One for each episode that could not be read."""
+    """One for each episode or folder that could not be read."""
     spots: tuple[OfferedSpot, ...] = ()
+    episodes_read: int = 0
 
 
 def learn_music(
@@ -61,12 +66,14 @@ def learn_music(
 ) -> Learnt:
     """Save each piece of music that plays more than once, whole, unless the library `into` has it.
 
+    A folder among `episodes` stands for the recordings in it, at any depth.
     Spoken spots that recur are listed, and are saved only if `spots` names their library.
     The options are `track`, `channel` and `threads`, as for `transcribe`. No file is ever replaced.
     """
-    paths, folder, spots_folder = [Path(episode) for episode in episodes], Path(into), Path(spots) if spots else None
+    folder, spots_folder = Path(into), Path(spots) if spots else None
     stages = Stages(Options.from_keywords(**options), progress)
     _check_folders(folder, spots_folder)
+    paths, unlisted = _recordings(map(Path, episodes), [folder, spots_folder or folder])
     tracks, offered, threads = [], [], stages.budget.total
     with closing(Spool()) as spool, threadpool_limits(1, "blas"):
         joined = Episodes(spool)
@@ -80,7 +87,7 @@ def learn_music(
                 offered.append(OfferedSpot(path, source, span))
             else:
                 tracks.append(LearntTrack(_save(piece.audio, folder, "music", "--into"), source, span))
-    return Learnt(tuple(tracks), tuple(errors), tuple(offered))
+    return Learnt(tuple(tracks), (*unlisted, *errors), tuple(offered), len(paths) - len(errors))
 
 
 def _check_folders(music: Path, spots: Path | None) -> None:
@@ -89,6 +96,29 @@ def _check_folders(music: Path, spots: Path | None) -> None:
             raise OutputError(f"{folder} is not a folder; give the library's folder, which need not exist yet")
     if spots and music.resolve().is_relative_to(spots.resolve()):
         raise OptionError(f"music saved in {music} would be counted as spots; give --spots a folder of its own")
+
+
+def _recordings(inputs: Iterable[Path], libraries: list[Path]) -> tuple[list[Path], list[InputError]]:
+    """The named files and the folders' recordings, and an error for each folder that gives none."""
+    paths, errors = [], []
+    for source in inputs:
+        if not source.is_dir():
+            paths.append(source)
+            continue
+        walked = list(walk_files(source, skipped=libraries))
+        unlisted = [unreadable(found.filename, found) for found in walked if isinstance(found, OSError)]
+        files = [Path(found[1]) for found in walked if not isinstance(found, OSError)]
+        recordings = list(filter(_is_recording, files))
+        if not recordings and not unlisted:
+            errors.append(InputError(f"there is no recording in {source}; check the folder's name"))
+        paths += recordings
+        errors += unlisted
+    return paths, errors
+
+
+def _is_recording(path: Path) -> bool:
+    by_name = is_recording_by_name(path)
+    return probe(path) is not None if by_name is None else by_name
 
 
 def _gather(
