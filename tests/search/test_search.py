@@ -113,7 +113,19 @@ def test_the_command_links_to_a_page_whether_or_not_one_was_written(archive):
     assert (
         "00:00:13  2026-03-01 23:59:48  Bridge to close\n  Anna Reyes: Good evening. The harbour bridge" in run.stdout
     )
-    assert "first 1" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("harbour --limit 1", "This is the first"),
+        ("harbour --limit 1 --sounds-like", "This is the best"),
+        ("the --limit 2", "These are the first 2"),
+    ],
+)
+def test_a_list_that_is_cut_says_so(archive, arguments, said):
+    run = CliRunner().invoke(app, ["search", *arguments.split(), str(archive)])
+    assert run.stderr == f"{said}; --limit 0 lists all\n"
 
 
 def test_refusals(archive, tmp_path):

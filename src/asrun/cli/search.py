@@ -82,7 +82,9 @@ def search(
         for hit in hits[: limit or None]:
             typer.echo(_as_json(hit) if as_json else _as_text(hit))
         if limit and len(hits) > limit:
-            say(f"These are the {'best' if sounds_like or about else 'first'} {limit}; --limit 0 lists all")
+            order = "best" if sounds_like or about else "first"
+            shown = f"This is the {order}" if limit == 1 else f"These are the {order} {limit}"
+            say(f"{shown}; --limit 0 lists all")
 
 
 def _chart(hits: "Moments", as_json: bool) -> None:
