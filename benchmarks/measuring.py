@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import openai
 import psutil
@@ -20,10 +21,12 @@ class Cost:
     megabytes: int
 
 
-def run_asrun(*arguments: str | Path) -> Cost:
+def run_asrun(*arguments: str | Path, stdin: IO[bytes] | None = None) -> Cost:
     began = time.perf_counter()
     command = [sys.executable, "-m", "asrun", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
         messages = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:

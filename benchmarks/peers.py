@@ -24,10 +24,10 @@ from asrun.models.catalogue import PARAKEET
 from asrun.models.parakeet.build import build_parakeet
 from asrun.models.store import ModelStore
 from benchmarks.measuring import run_asrun
+from benchmarks.peer_process import PEERS
 from benchmarks.yardstick import add_arguments, bulletins, print_means, programmes, score
 
-PEERS = ("whisper-small", "senko")
-PACKAGES = "torch==2.13.0 transformers librosa silero-vad faster-whisper senko asteroid-filterbanks einops"
+PACKAGES = "faster-whisper==1.2.1 senko==0.2.2 torch==2.13.0 transformers librosa asteroid-filterbanks einops"
 
 
 def peers_python(folder: Path) -> Path:
@@ -40,7 +40,10 @@ def peers_python(folder: Path) -> Path:
 
 
 def run_peer(args: argparse.Namespace, peer: str, files: list[Path], results: Path) -> dict[str, float]:
-    command = [peers_python(args.work / "peers"), args.shared / "yardstick/peers.py", peer, results, *files]
+    """Write the peer's result for each file, and return its `times_real_time` and `peak_mb`."""
+    # -P keeps this folder's modules from hiding the peers' own.
+    script = Path(__file__).with_name("peer_process.py")
+    command = [peers_python(args.work / "peers"), "-P", script, peer, results, *files]
     offline = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
     done = subprocess.run(command, check=True, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, env=offline)
     return json.loads(done.stdout.splitlines()[-1])

@@ -7,8 +7,6 @@ day       time and memory to diarize 24 h of made-up frames (run it alone; Linux
 
 import argparse
 import resource
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -21,6 +19,7 @@ from asrun.speakers.calibration import HEAD_CALIBRATION
 from asrun.speakers.neural import NeuralDiarizer
 from asrun.speakers.options import SpeakerOptions
 from benchmarks import yardstick
+from benchmarks.air.score import print_json
 from benchmarks.yardstick import bulletins
 from tests.speakers import made_up
 
@@ -43,7 +42,7 @@ def packages(args: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as results:
         for path in folder.glob("*.flac"):
             Path(results, f"{path.stem}.json").write_text(asrun.to_json(transcriber.transcribe(path)), "utf-8")
-        subprocess.run([sys.executable, args.shared / "air/score.py", folder, results], check=True)
+        print_json(folder, Path(results))
 
 
 def day(_: argparse.Namespace) -> None:

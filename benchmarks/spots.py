@@ -2,7 +2,7 @@
 
     python -m benchmarks.spots AIR [--seeds 0 1 2] [--bit-rate 64k] [--each]
 
-AIR is the folder that ../shared/air/gather.py fills. The spots are made from the corpus: a reader over a bed, a reader
+AIR is the folder that benchmarks.air gathers. The spots are made from the corpus: a reader over a bed, a reader
 alone, or music alone. Half of the library never plays, and some of those spots are twins of ones that do: the same bed
 with other words, or with only three seconds changed. Twins that the library lacks play too, as does a spot's bare bed.
 Needs ffmpeg, and no model but the segmenter.

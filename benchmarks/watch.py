@@ -1,9 +1,9 @@
-"""What watching costs, how soon it alerts, and how right it is, on the real recordings of ../shared/air.
+"""What watching costs, how soon it alerts, and how right it is, on the real recordings of benchmarks.air.
 
     python -m benchmarks.watch AIR [--delay 4] [--only live-abc ...] [--results DIR] [--dictionary WORDS]
     python -m benchmarks.watch AIR --real-time 180 [--stations 12] [--delay 4]
 
-AIR is the folder that ../shared/air/gather.py fills. The first form plays each recording that has a reference text by a
+AIR is the folder that benchmarks.air gathers. The first form plays each recording that has a reference text by a
 simulated clock, on which a step lasts as long as its CPU time, so it can share a busy machine. DIR holds the results of
 `asrun transcribe` on the same files; without it they are made. The second form runs `asrun watch` on MP3 streams from a
 server on loopback, and needs a quiet machine.
@@ -14,7 +14,6 @@ import heapq
 import json
 import random
 import re
-import runpy
 import signal
 import subprocess
 import sys
@@ -41,6 +40,7 @@ from asrun.pipeline.live import LiveRecognition
 from asrun.recognition.common_words import is_common
 from asrun.text.edits import text_of
 from asrun.text.folding import folded
+from benchmarks.air.score import score_text
 
 BLOCK_SECONDS, CORES, BYTES_A_SECOND = 0.2, 2, 8000
 
@@ -106,7 +106,6 @@ def latencies(played: list[list[Step]], stations: int) -> list[float]:
 
 
 def simulate(args: argparse.Namespace, said: list[str], absent: list[str]) -> None:
-    score_text = runpy.run_path(str(args.shared / "air/score.py"))["score_text"]
     transcriber, totals, played = biased_transcriber({"threads": 1}, said + absent), Counter(), []
     transcriber.load()
     for recording in sorted(args.air.glob("*.flac")):
@@ -201,7 +200,6 @@ def in_real_time(args: argparse.Namespace, terms: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("air", type=Path, metavar="AIR")
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     parser.add_argument("--dictionary", type=Path, default=Path("/usr/share/dict/american-english"))
     parser.add_argument("--delay", type=float, default=WatchOptions.delay)
     parser.add_argument("--stations", type=int, default=12)

@@ -16,10 +16,15 @@ Figures = dict[str, dict[str, float]]
 _SHORTEST_BULLETIN_MINUTES = 3
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+def add_work_folder(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("--work", type=Path, default=Path("out/benchmarks"), help="for recordings and results")
+    return parser
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    add_work_folder(parser)
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds yardstick/ and corpus/")
-    parser.add_argument("--work", type=Path, default=Path("out/benchmarks"), help="for programmes and results")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     return parser
 

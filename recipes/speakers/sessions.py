@@ -2,8 +2,8 @@
 
 python -m recipes.speakers.sessions REPOS AIR_LIST --out SESSIONS
 
-REPOS is as for the benchmark on real air, and AIR_LIST is its recordings.json. These voices set the diarizer's few
-thresholds. No network is trained on them.
+REPOS holds whole clones of Petku/IKR and littleflute/vle202104 to vle202106, as OWNER+NAME/repo. AIR_LIST is
+benchmarks/air/recordings.json. These voices set the diarizer's few thresholds. No network is trained on them.
 """
 
 import argparse

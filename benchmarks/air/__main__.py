@@ -1,21 +1,21 @@
-"""Transcribe the real recordings of ../shared/air as one command, and print their figures and the speed.
+"""Transcribe the real recordings as one command, and print their figures and the speed.
 
-    python -m benchmarks.air REPOS [--kinds live music] [--each] [--peers]
+    python -m benchmarks.air [REPOS] [--kinds live music] [--each] [--peers]
 
-REPOS holds a copy of each public repository that ../shared/air/recordings.json names, as OWNER+NAME/repo; a run
-without them lists them. The recordings are gathered on the first run, which needs git and ffmpeg.
+The first run gathers the recordings into WORK/air, which needs git and ffmpeg. It clones the repositories of
+sources.toml into WORK/repos, unless REPOS holds your own copy of each, as OWNER+NAME/repo.
 """
 
 import argparse
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
+from benchmarks.air.gather import KINDS, gather
+from benchmarks.air.score import figures
 from benchmarks.measuring import run_asrun
 from benchmarks.peers import PEERS, run_peer
-from benchmarks.yardstick import add_arguments
+from benchmarks.yardstick import add_work_folder
 
 
 def recordings(args: argparse.Namespace) -> Path:
@@ -23,22 +23,20 @@ def recordings(args: argparse.Namespace) -> Path:
     folder = args.work / "air"
     if not folder.exists():
         unfinished = folder.with_suffix(".unfinished")
-        subprocess.run([sys.executable, args.shared / "air/gather.py", args.repos, unfinished], check=True)
+        gather(args.repos or args.work / "repos", unfinished, clone=args.repos is None)
         unfinished.rename(folder)
     return folder
 
 
 def print_figures(args: argparse.Namespace, label: str, results: Path) -> None:
-    command = [sys.executable, args.shared / "air/score.py", recordings(args), results, *["--each"] * args.each]
-    for line in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines():
-        row = json.loads(line)
-        print(f"{label}, {row.pop('group')}:", ", ".join(f"{name} {value:.2f}" for name, value in row.items()))
+    for group, row in figures(recordings(args), results, each=args.each).items():
+        print(f"{label}, {group}:", ", ".join(f"{name} {value:.2f}" for name, value in row.items()))
 
 
 def main() -> None:
-    parser = add_arguments(argparse.ArgumentParser(description=__doc__))
-    parser.add_argument("repos", type=Path, metavar="REPOS")
-    parser.add_argument("--kinds", nargs="+", default=["*"], help="news, script, live, talk, call, package or music")
+    parser = add_work_folder(argparse.ArgumentParser(description=__doc__))
+    parser.add_argument("repos", type=Path, nargs="?", metavar="REPOS")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--each", action="store_true", help="a line for each recording")
     parser.add_argument("--peers", action="store_true", help="run faster-whisper small and senko too")
     args = parser.parse_args()
