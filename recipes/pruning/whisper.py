@@ -8,7 +8,6 @@ saved. A unit is replaced by its mean output. Whole heads stay: without a third 
 """
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from asrun.models.whisper.layer import HEAD_SIZE, TURBO_PRUNING, Layer, Pruning
 from asrun.models.whisper.layout import ENCODER_GRAPH, STAGES, stage_graph
 from asrun.recognition.whisper.model import Whisper
 from recipes.pruning.calibration import calibration_windows, showing
+from recipes.pruning.units import prune_units, unit_statistics
 
 DEPTH, WIDTH, HEADS, UNITS = 32, 1280, 20, 5120
 ERROR_FOR_A_UNIT = 1e-6
@@ -33,7 +33,6 @@ DIMENSION_COST = 2.0
 STRONG_PEAK = 0.02
 """A unit that adds this share to any one frame is kept."""
 KEY_SIZES = np.arange(8, HEAD_SIZE + 1, 8)
-UNITS_IN_A_BLOCK = 16
 QUERY_STEP = 20
 
 
@@ -76,49 +75,37 @@ def moments(activations: list[np.ndarray], gram: np.ndarray) -> dict[str, np.nda
         scores += query[..., first:stop] @ key[:, first:stop]
         outputs.append(softmax(np.maximum(scores - scores.max(axis=-1, keepdims=True), -60), axis=-1) @ value)
     errors = np.array(outputs) - outputs[-1]
-    return {
-        "residual": np.median(np.square(residual - np.median(residual[::8], axis=0)).sum(axis=1)),
-        "key_error": ((errors @ gram) * errors).sum(axis=-1).mean(axis=-1),
-        "unit_mean": units.mean(axis=0),
-        "unit_square": np.square(units).mean(axis=0),
-        "unit_peak": units.max(axis=0),
-    }
+    return unit_statistics(units, residual) | {"key_error": ((errors @ gram) * errors).sum(axis=-1).mean(axis=-1)}
 
 
-def measure(source: Path, layers: list[Layer], sounds: Iterator[np.ndarray]) -> list[dict[str, np.ndarray]]:
-    """Each layer's statistics, with a row for each window."""
+def measure(source: Path, layers: list[Layer], sounds: Iterator[np.ndarray]) -> list[list[dict]]:
+    """Each layer's statistics in each window."""
     grams = [(reach := by_head(layer.mix.weight)).mT @ reach for layer in layers]
     whole = Pruning(HEAD_SIZE, np.ones(UNITS, bool), np.zeros(WIDTH, np.float32))
-    activations, found = [], [defaultdict(list) for _ in layers]
+    activations, found = [], [[] for _ in layers]
     with tempfile.TemporaryDirectory() as folder:
         build_whisper(source, Path(folder), [whole] * DEPTH)
         whisper, first = Whisper(Path(folder)), Path(folder, ENCODER_GRAPH)
         graphs = [first, *(stage_graph(first, stage) for stage in STAGES)]
+        assert whisper._encoder
         whisper._encoder._sessions = [Recorder(graph, activations) for graph in graphs]
         for samples in sounds:
             activations.clear()
             whisper.encode(samples)
-            for own, gram, rows in zip(activations, grams, found, strict=True):
-                for name, value in moments(own, gram).items():
-                    rows[name].append(value)
-    return [{name: np.array(values) for name, values in rows.items()} for rows in found]
+            for own, gram, windows in zip(activations, grams, found, strict=True):
+                windows.append(moments(own, gram))
+    return found
 
 
-def choose(layer: Layer, rows: dict[str, np.ndarray], residual: float) -> Pruning:
-    mean, allowed = {name: values.mean(axis=0) for name, values in rows.items()}, ERROR_FOR_A_UNIT * residual
-    key_size = KEY_SIZES[np.argmin(mean["key_error"].sum(axis=1) + allowed * DIMENSION_COST * HEADS * KEY_SIZES)]
-
-    reach = np.square(layer.contract.weight).sum(axis=0)
-    error = (mean["unit_square"] - mean["unit_mean"] ** 2) * reach
-    error[rows["unit_peak"].max(axis=0) ** 2 * reach > STRONG_PEAK * residual] = np.inf
-    count = np.sum(error < allowed)
-    units = ~np.isin(np.arange(UNITS), np.argsort(error)[: count - count % UNITS_IN_A_BLOCK])
-    return Pruning(key_size, units, (layer.contract.weight @ (mean["unit_mean"] * ~units)).astype(np.float16))
+def choose(layer: Layer, windows: list[dict], energy: float) -> Pruning:
+    allowed, errors = ERROR_FOR_A_UNIT * energy, np.mean([window["key_error"] for window in windows], axis=0)
+    key_size = KEY_SIZES[np.argmin(errors.sum(axis=1) + allowed * DIMENSION_COST * HEADS * KEY_SIZES)]
+    return Pruning(key_size, *prune_units(windows, layer.contract.weight, allowed, STRONG_PEAK * energy))
 
 
-def save(layers: list[Layer], statistics: list[dict[str, np.ndarray]]) -> None:
+def save(layers: list[Layer], statistics: list[list[dict]]) -> None:
     # The stream shrinks thirtyfold in the early layers, and an error that was made there does not.
-    energies = [np.median(rows["residual"]) for rows in statistics]
+    energies = [np.median([window["residual"] for window in windows]) for windows in statistics]
     pruning = [choose(layers[i], statistics[i], min(energies[i:])) for i in range(DEPTH)]
     key_size, units, offset = map(np.array, zip(*pruning, strict=True))
     np.savez_compressed(TURBO_PRUNING, key_size=key_size, units=units, offset=offset)

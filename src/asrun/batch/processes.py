@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
 
+from asrun.core.memory import tune_allocator
 from asrun.core.progress import Activity, Progress
 
 Item = TypeVar("Item")
@@ -125,6 +126,7 @@ class _Reporter(logging.Handler):
 def _serve(work: Callable[[Any, Progress], Any], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which stops its workers.
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    tune_allocator()
     reporter = _Reporter(pipe)
     logging.getLogger("asrun").addHandler(reporter)
     with suppress(EOFError):

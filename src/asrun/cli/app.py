@@ -30,6 +30,7 @@ from asrun.cli.update import update
 from asrun.cli.watch import watch
 from asrun.cli.wildcards import expand_wildcards
 from asrun.core.errors import AsrunError
+from asrun.core.memory import tune_allocator
 
 app = typer.Typer(
     help="Who said what and when, which music played, and where each story starts.",
@@ -107,6 +108,7 @@ def main() -> None:
     # The collector would scan every imported module several times, and again at exit: a fifth of a short command.
     gc.freeze()
     atexit.register(gc.freeze)
+    tune_allocator()
     logging.getLogger("asrun").addHandler(SayHandler())
     write_pipes_in_utf8()
     with stopping_cleanly():

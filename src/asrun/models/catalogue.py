@@ -77,7 +77,7 @@ PARAKEET = HubModel(
     licence="CC BY 4.0",
     files=("config.json", "tokenizer.json", "model.safetensors"),
     download_bytes=2_510_000_000,
-    built_bytes=625_000_000,
+    built_bytes=600_000_000,
     build=_build_parakeet,
 )
 VOICE_DETECTOR = HubModel(

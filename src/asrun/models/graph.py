@@ -27,6 +27,12 @@ def ints(*values: int) -> NDArray[np.int64]:
     return np.array(values, np.int64)
 
 
+def quantised(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """The weight as whole numbers, and the scale of each of its rows."""
+    scales = np.maximum(np.abs(weight).max(axis=-1), 1e-12) / _LARGEST_WEIGHT
+    return np.rint(weight / scales[..., None]).astype(np.int8), scales
+
+
 class Graph:
     """An ONNX graph under construction. Each method adds nodes and returns the name of their output."""
 
@@ -36,7 +42,7 @@ class Graph:
         self.inputs: list[onnx.ValueInfoProto] = []
         self.outputs: list[onnx.ValueInfoProto] = []
         self._weights = weights
-        self._int8 = int8
+        self.int8 = int8
         self._names = (f"t{number}" for number in count())
 
     def input(self, name: str, *shape: int | str, dtype: int = onnx.TensorProto.FLOAT) -> str:
@@ -59,13 +65,12 @@ class Graph:
 
     def linear(self, value: str, weight: Floats, bias: Floats | None = None, *, exact: bool = False) -> str:
         """value @ weight.T + bias, in int8 with one scale for each output unless `exact`."""
-        if exact or not self._int8:
+        if exact or not self.int8:
             product = self.op("MatMul", value, weight.T)
             return product if bias is None else self.op("Add", product, bias)
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _LARGEST_WEIGHT
-        quantised = np.rint(weight / scales[:, None]).astype(np.int8)
+        whole, scales = quantised(weight)
         offset: tuple[Value, ...] = () if bias is None else ("", bias)
-        return self.op("DynamicQuantizeMatMul", value, quantised.T, scales, *offset, domain=CONTRIB)
+        return self.op("DynamicQuantizeMatMul", value, whole.T, scales, *offset, domain=CONTRIB)
 
     def _node(self, kind: str, inputs: tuple[Value, ...], outputs: int, attributes: Mapping[str, Any]) -> list[str]:
         sources = [value if isinstance(value, str) else self._constant(value) for value in inputs]

@@ -22,7 +22,7 @@ class HubModel:
     build: Callable[[Path, Path], None]
     """Reads the downloaded folder and fills the built one."""
     recipe: int = 1
-    """Raise this when `build` changes what it writes: stored copies are then built again."""
+    """Raise this when a change to `build` is worth a new download: stored copies are then built again."""
     optional: bool = False
     """Whether a job can do without it, and so should not wait for a hub that does not answer."""
 

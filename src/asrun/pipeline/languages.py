@@ -49,8 +49,9 @@ class LanguageFallback:
 
     def screened(self, first: Recogniser) -> tuple["LanguageFallback", Recogniser]:
         """This fallback and the first recogniser, which leaves to it the speech of a plainly foreign programme."""
+        identify = partial(self._identify, progress=self.context.progress)
         try:
-            found = screen(self.survey, first, self.thresholds, partial(self._identify, progress=self.context.progress))
+            found = screen(self.survey, first, self.thresholds, identify, self.context.budget)
         except ModelError:  # This matters, and is reported, only if the first recogniser is unsure.
             return self, first
         return replace(self, screening=found), ScreenedRecogniser(first, found.foreign) if found.pieces else first

@@ -12,6 +12,7 @@ from functools import cached_property
 from asrun.core.audio import Audio
 from asrun.core.time import Span, Timeline
 from asrun.pipeline.survey import Survey
+from asrun.pipeline.workers import ThreadBudget
 from asrun.recognition.calibration import Calibration, RoutingThresholds
 from asrun.recognition.recogniser import Hypothesis, Recogniser, confidence
 from asrun.recognition.routing import Identify, LanguageProbabilities, Passage, own_probability
@@ -52,7 +53,9 @@ class Screening:
         return [Passage(span.start, span.end, max(mean, key=mean.__getitem__)) for span, mean in found]
 
 
-def screen(survey: Survey, recogniser: Recogniser, thresholds: RoutingThresholds, identify: Identify) -> Screening:
+def screen(
+    survey: Survey, recogniser: Recogniser, thresholds: RoutingThresholds, identify: Identify, budget: ThreadBudget
+) -> Screening:
     sound, languages = survey.segmentation, recogniser.calibration.languages
     pieces = list(pieces_of(Timeline(sound.speech, bridging=_BRIDGED_PAUSE), sound, _LONGEST_PIECE))
     long = [piece for piece in pieces if piece.duration >= _SHORTEST_SAMPLE]
@@ -69,8 +72,8 @@ def screen(survey: Survey, recogniser: Recogniser, thresholds: RoutingThresholds
         if not samples:
             return Screening()
     # The identifier can take a strong accent for another language, but then the recogniser is sure of its words.
-    hypotheses = (recogniser.recognise(survey.clean(sample), Timeline(), None) for sample in samples)
-    unsure = sum(confidence(found.words) < thresholds.first_look.confidence for found in hypotheses)
+    hypotheses = budget.over(lambda sample: recogniser.recognise(survey.clean(sample), Timeline(), None), samples)
+    unsure = sum(confidence(found.words) < thresholds.first_look.confidence for _, found in hypotheses)
     return Screening(plainly_foreign(pieces) if 2 * unsure > sum(map(len, _SAMPLES)) else ())
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto
 
 from asrun.core.audio import Floats
-from asrun.models.graph import Graph, ints
+from asrun.models.graph import CONTRIB, Graph, ints, quantised
 from asrun.models.parakeet.layout import MOST_FRAMES
 from asrun.models.weights import Weights
 
@@ -73,27 +73,38 @@ def _attention(graph: Graph, state: str, weights: Weights) -> str:
     projected = graph.op("Reshape", graph.linear(state, joined), ints(-1, 3 * heads, size))
     query, key, value = graph.split(graph.op("Transpose", projected, perm=[1, 0, 2]), [heads] * 3, axis=0)
 
-    def scores(bias: Floats, keys: str) -> str:
-        return graph.op("MatMul", graph.op("Add", query, bias * scale), graph.op("Transpose", keys, perm=[0, 2, 1]))
-
-    frames = graph.op("Shape", state, end=1)
-    table = _position_keys(weights["relative_k_proj.weight"], heads)
-    middle = ints(MOST_FRAMES)
-    near = graph.op("Slice", table, graph.op("Sub", middle, frames), graph.op("Add", middle, frames), ints(1))
-    by_distance = scores(position_bias, graph.op("Cast", near, to=TensorProto.FLOAT))
-    total = graph.op("Add", scores(content_bias, key), _relative_shift(graph, by_distance, frames, heads))
+    frames, table = graph.op("Shape", state, end=1), _position_keys(weights["relative_k_proj.weight"], heads)
+    by_content = graph.op(
+        "MatMul", graph.op("Add", query, content_bias * scale), graph.op("Transpose", key, perm=[0, 2, 1])
+    )
+    by_distance = _position_scores(graph, graph.op("Add", query, position_bias * scale), table, frames)
+    total = graph.op("Add", by_content, _relative_shift(graph, by_distance, frames, heads))
     mixed = graph.op("MatMul", graph.op("Softmax", total), value)
     merged = graph.op("Reshape", graph.op("Transpose", mixed, perm=[1, 0, 2]), ints(-1, heads * size))
     return graph.linear(merged, weights["o_proj.weight"])
 
 
-def _position_keys(projection: Floats, heads: int) -> np.ndarray:
+def _position_keys(projection: Floats, heads: int) -> Floats:
     """The keys of relative positions from MOST_FRAMES down to 1 - MOST_FRAMES, shaped (heads, positions, size)."""
     width = len(projection)
     angles = np.arange(MOST_FRAMES, -MOST_FRAMES, -1)[:, None] * 10_000 ** (-np.arange(0, width, 2) / width)
     sinusoids = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, width).astype(np.float32)
-    keys: Floats = sinusoids @ projection.T
-    return keys.reshape(len(sinusoids), heads, -1).swapaxes(0, 1).astype(np.float16)
+    # What all the keys have in common changes no attention, and would use up their 8 bits.
+    keys: Floats = (sinusoids - sinusoids.mean(axis=0)) @ projection.T
+    return keys.reshape(len(sinusoids), heads, -1).swapaxes(0, 1)
+
+
+def _position_scores(graph: Graph, query: str, keys: Floats, frames: str) -> str:
+    """Shape (heads, T, 2T): each query's score for the relative positions from T down to 1 - T."""
+    first, stop = (graph.op(kind, ints(MOST_FRAMES), frames) for kind in ("Sub", "Add"))
+
+    def near(table: NDArray[Any]) -> str:
+        return graph.op("Slice", table, first, stop, ints(2))
+
+    if not graph.int8:
+        return graph.op("MatMul", query, near(keys.mT))
+    whole, scales = quantised(keys)
+    return graph.op("DynamicQuantizeMatMul", query, near(whole.mT), near(scales[:, None]), domain=CONTRIB)
 
 
 def _relative_shift(graph: Graph, by_distance: str, frames: str, heads: int) -> str:

@@ -27,7 +27,7 @@ WHISPER_CALIBRATION = WhisperCalibration(
     window_seconds=29.5,
     pads=True,
     # Each takes about 70 MB, and more gain little.
-    batch=6,
+    batch=8,
     # From Radford et al. (2022).
     looping=2.4,
     guessing=-1.0,
