@@ -19,3 +19,17 @@ def test_a_wordless_unclear_turn_is_routed_only_in_a_programme_that_is_mostly_fo
     ).foreign(identify)
     assert {passage.language for passage in passages} == {"tr"}
     assert Timeline(passages) == Timeline(Span(turn.start, turn.end) for turn in TURNS[english:][:routed])
+
+
+@pytest.mark.parametrize(
+    ("english", "confidence", "is_routed"), [(0.5, 0.8, True), (0.5, 0.9, False), (0.95, 0.5, True), (0.95, 0.7, False)]
+)
+def test_in_a_foreign_programme_a_guess_is_routed_and_a_sentence_is_not(english, confidence, is_routed):
+    def identify(pieces):
+        return {piece: {"en": english, "ro": 1 - english} if piece.start > 19 else {"tr": 0.99} for piece in pieces}
+
+    words = [Word(20 + n, 21 + n, " yes", confidence) for n in range(4)]
+    passages = Router(
+        Timeline(TURNS), None, words, TURNS, PARAKEET_CALIBRATION.languages, PARAKEET_CALIBRATION.routing
+    ).foreign(identify)
+    assert Timeline(passages).covers(22) == is_routed

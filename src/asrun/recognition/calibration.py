@@ -21,7 +21,7 @@ class RoutingThresholds:
     closer_look: ConfidenceThreshold
     """What is sent once a foreign language is established."""
     unintelligible: ConfidenceThreshold
-    """What is left untranscribed when there is no identifier."""
+    """What is left untranscribed when there is no identifier, and in a foreign programme is foreign too."""
     plainly_foreign: float
     """In a foreign programme, speech is passed over if the identifier finds its own languages less likely than this."""
 

@@ -16,7 +16,7 @@ from asrun.core.time import Span, Timeline, seconds_by
 from asrun.core.transcript import Turn, Word
 from asrun.recognition.calibration import ConfidenceThreshold, RoutingThresholds
 from asrun.recognition.recogniser import confidence
-from asrun.recognition.windows import Pauses, pieces_of
+from asrun.recognition.windows import Pauses, pieces_of, words_in
 from asrun.text.sentences import split_sentences
 
 LanguageProbabilities = Mapping[str, float]
@@ -27,6 +27,7 @@ _Evidence = tuple[float, Mapping[Span, LanguageProbabilities]]
 _OWN = "own"
 """Stands for all of the recogniser's languages."""
 _LONGEST_PIECE = 10.0
+_CERTAIN = 0.8
 _PRIORS = {"la": 0.02, "sa": 0.02}
 """Against any other language. These are hardly ever broadcast, yet Whisper takes odd or synthetic voices for them."""
 _MOST_OWN = ((4.0, 10.0), (0.15, 0.35))
@@ -86,7 +87,7 @@ class Router:
             for talk, pieces in evidence([plainly, faintly], self.thresholds.closer_look.seconds)
             for piece, language in _decided(pieces, talk, languages)
         ]
-        passages = (passage for passage in self._with_wordless(decided) if passage.language != _OWN)
+        passages = (passage for passage in self._with_unintelligible(decided, known) if passage.language != _OWN)
         return sorted(passages, key=lambda passage: passage.start)
 
     def has_foreign(self, identify: Identify) -> bool:
@@ -99,15 +100,23 @@ class Router:
             )
         )
 
-    def _with_wordless(self, passages: Sequence[Passage]) -> Iterator[Passage]:
-        """In a programme that is mostly in one foreign language, so is the speech that got no words at all."""
-        main, written = commonest(passages), Timeline(self.words)
+    def _with_unintelligible(
+        self, passages: Sequence[Passage], known: Mapping[Span, LanguageProbabilities]
+    ) -> Iterator[Passage]:
+        """In a programme that is mostly in one foreign language, so is the speech that got no words, or only guesses.
+
+        The identifier mistakes one short sentence in ten, but seldom with certainty, and the recogniser is unsure too.
+        """
+        main = commonest(passages)
         mostly = 2 * sum(passage.duration for passage in passages if passage.language == main) > self.speech.duration
         for passage in passages:
+            words = words_in(passage, self.words)
+            is_certain = max(known[Span(passage.start, passage.end)].values()) >= _CERTAIN
+            doubt = self.thresholds.unintelligible if is_certain else self.thresholds.first_look
             lost = (
                 passage.language == _OWN
-                and passage.duration >= self.thresholds.first_look.seconds
-                and not written.within(passage)
+                and (words or passage.duration >= self.thresholds.first_look.seconds)
+                and confidence(words) < doubt.confidence
             )
             yield replace(passage, language=main) if mostly and lost else passage
 
