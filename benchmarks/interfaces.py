@@ -74,8 +74,8 @@ class Column:
 
     path: Path
     out: Path
-    voice: Path | None
-    """The clip from which to enrol someone, or None to take the result's main speaker."""
+    voice: Path
+    """The clip from which to enrol someone."""
 
     @cached_property
     def transcribing(self) -> str:
@@ -87,17 +87,15 @@ class Column:
         return self.out / "results" / f"{self.path.stem}.json"
 
     @cached_property
-    def facts(self) -> tuple[float, str, list[str]]:
-        """The result's duration, its main speaker, and its longest words."""
+    def facts(self) -> tuple[float, list[str]]:
+        """The result's duration, and its longest words."""
         result = json.loads(self.result.read_bytes())
-        speaker = max(result["speakers"], key=lambda speaker: speaker["talk_time"])["name"]
         words = dict.fromkeys(filter(str.isalpha, result["text"].lower().split()))
-        return result["duration"], speaker, sorted(words, key=len, reverse=True)[:_ENTRIES]
+        return result["duration"], sorted(words, key=len, reverse=True)[:_ENTRIES]
 
     @cached_property
     def enrolling(self) -> str:
-        source = (self.voice,) if self.voice else (self.result, "--speaker", self.facts[1])
-        return command("voices", "add", "Anna Reyes", *source, "--voices", self.out / "voices")
+        return command("voices", "add", "Anna Reyes", self.voice, "--voices", self.out / "voices")
 
     def copy(self, name: str) -> Path:
         """A folder with the result and its exports, which no search has indexed and no update has changed."""
@@ -114,7 +112,7 @@ def update_voices(column: Column) -> str:
 
 def update_vocabulary(column: Column) -> str:
     """Each entry is a letter off a word of the result, so that the windows with that word are recognised again."""
-    entries, path = [f"{word.title()}e" for word in column.facts[2]], column.out / "names.txt"
+    entries, path = [f"{word.title()}e" for word in column.facts[1]], column.out / "names.txt"
     path.write_text("\n".join(entries), encoding="utf-8")
     return column.update("--vocabulary", path)
 
@@ -212,10 +210,7 @@ def main() -> None:
     print(f"--help: {command('--help')}")
     out = args.work / "interfaces"
     shutil.rmtree(out, ignore_errors=True)
-    columns = {
-        size: Column(recording(args, size), out / size, one_voice(args) if size == "clip" else None)
-        for size in args.sizes
-    }
+    columns = {size: Column(recording(args, size), out / size, one_voice(args)) for size in args.sizes}
     for name, row in ROWS.items():
         if name in (args.rows or ROWS):
             left_out = "hours" if name in _TRANSCRIBING_AGAIN and not args.rows else None

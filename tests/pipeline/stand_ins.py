@@ -174,6 +174,9 @@ class StandInNetworks(Networks):
         )
         self.verifier = SimpleNamespace(log_odds=lambda audio: Curve(np.array([audio.start]), np.full(1, 9.0)))
 
+    def has_identifier(self):
+        return True
+
     def forget_calls(self):
         self.parakeet.windows.clear()
         self.second.windows.clear()

@@ -113,6 +113,9 @@ class Networks:
     def parakeet(self) -> ParakeetRecogniser:
         return ParakeetRecogniser.load(self.fetch(PARAKEET), self.encoder)
 
+    def has_identifier(self) -> bool:
+        return self.store.has(LANGUAGE_IDENTIFIER)
+
     @cached_property
     def identifier(self) -> "Whisper":
         """The language identifier. It runs on the CPU, since it sees only a few seconds."""

@@ -54,7 +54,7 @@ class Run:
         # A recording without speech needs no model, and so no download.
         recogniser, diarizer = (stages.recogniser, stages.diarizer) if sound.speech else (None, None)
         first = recogniser
-        if fallback and recogniser:
+        if fallback and recogniser and stages.networks.has_identifier():  # To save time is no cause for a download.
             fallback, first = fallback.screened(recogniser)
         is_foreign = fallback.is_foreign if fallback else None
         style = stages.style
