@@ -113,7 +113,10 @@ def clone(tmp_path, monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="the guides use a POSIX shell")
 @each(*(DOCS / f"{job}.md" for job in ("transcribe", "subtitle", "monitor", "archive")))
 def test_a_guide_gives_the_output_that_it_shows(page, clone):
-    """A guide may leave lines out, and … stands for any text. Fractions of a second differ between processors."""
+    """A guide may leave lines out, and … stands for any text.
+
+    Fractions of a second differ between processors, and so does the guess at the made-up island's name.
+    """
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     steps = re.split(r"^\$ ", "".join(fenced(page, "console")), flags=re.MULTILINE)[1:]
     assert steps
@@ -122,7 +125,7 @@ def test_a_guide_gives_the_output_that_it_shows(page, clone):
         output = done.stdout + done.stderr
         assert done.returncode == 0, f"{command}\n{output}"
         for line in shown:
-            pattern = ".*".join(map(re.escape, re.split(r"…|(?<=\d[,.])\d+", line)))
+            pattern = ".*".join(map(re.escape, re.split(r"…|Lighton|(?<=\d[,.])\d+", line)))
             assert re.search(f"^{pattern}$", output, re.MULTILINE), f"{command}\n{output}"
 
 

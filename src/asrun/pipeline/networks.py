@@ -50,6 +50,7 @@ class Networks:
         return self.store.has(built_for(self.device, model))
 
     def fetch(self, model: HubModel) -> Path:
+        self.first_run |= model is PARAKEET and not self.has(model)
         return self.store.fetch(built_for(self.device, model))
 
     @cached_property
@@ -61,7 +62,6 @@ class Networks:
 
     @cached_property
     def encoder(self) -> Encoder:
-        self.first_run = not self.has(PARAKEET)
         folder = self.fetch(PARAKEET)
         if self.device == "cpu":
             return OnnxEncoder(folder, self.budget.per_network)

@@ -142,7 +142,7 @@ def test_corrected_words_wait_for_python_to_lay_them_out(page, show, folder):
     correct(page, "welcome.", "")
     texts = sentences(page)
     press(page, "v")
-    assert page.locator(".cue.draft p").all_inner_texts() == texts[2:4]
+    assert page.locator(".cue.draft p").all_text_contents() == texts[2:4]
     assert page.locator(".cue").count() == 5
     published(page, folder)
     press(page, "v")
