@@ -216,7 +216,7 @@ def main() -> None:
             left_out = "hours" if name in _TRANSCRIBING_AGAIN and not args.rows else None
             cells = ("not timed" if size == left_out else row(column) for size, column in columns.items())
             print(f"{name}:", " | ".join(cells), flush=True)
-    shutil.rmtree(out)
+    shutil.rmtree(out, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -75,11 +75,14 @@ def _new_music(episodes: Episodes, seed: Copy, near: Sequence[Copy], known: Know
     """The piece around `seed`, as far as any of its copies reaches; or what is new of it, if most is known."""
     whole = Timeline([seed, *(copy for copy in near if 2 * copy.overlap(seed) > copy.duration)]).spans[0]
     whole = _to_edges(episodes, whole, seed)
-    in_spots = known.spots_in(episodes, whole)
-    old = known.music_in(episodes, whole) | in_spots
+    if not episodes.music.within(whole):
+        return Timeline()
+    old = known.music_in(episodes, whole)
     # A library may hold only a scrap of the piece, and a play should not be listed in two halves.
-    is_scrap = not in_spots and 2 * old.duration < whole.duration and whole.duration > _SHORTEST_REMAINDER
+    is_scrap = 2 * old.duration < whole.duration and whole.duration > _SHORTEST_REMAINDER
     new = old.gaps(whole).at_least(_SHORTEST_REMAINDER) if old and not is_scrap else Timeline([whole])
+    if new and (in_spots := known.spots_in(episodes, whole)):  # The slowest check, so the last.
+        new = (old | in_spots).gaps(whole).at_least(_SHORTEST_REMAINDER)
     return Timeline(
         span
         for span in new
