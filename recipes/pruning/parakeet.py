@@ -21,11 +21,11 @@ from asrun.models.parakeet.build import KEPT_UNITS, build_parakeet
 from asrun.models.parakeet.features import log_mel_features
 from asrun.models.weights import Weights
 from recipes.pruning.calibration import calibration_windows, showing
+from recipes.pruning.units import all_but
 
 SHARE_LOST = 2e-4
 STRONG_PEAK = 0.01
 """Of the energy of the layer's output in an average frame."""
-UNITS_IN_A_BLOCK = 16
 
 
 def unit_activations(graph: onnx.GraphProto) -> list[str]:
@@ -59,7 +59,7 @@ def worth_keeping(energy: np.ndarray, peak: np.ndarray) -> np.ndarray:
     weak = np.flatnonzero(peak < STRONG_PEAK * energy.sum())
     weak = weak[np.argsort(energy[weak])]
     count = np.searchsorted(np.cumsum(energy[weak]), SHARE_LOST * energy.sum())
-    return ~np.isin(np.arange(len(energy)), weak[: count - count % UNITS_IN_A_BLOCK])
+    return all_but(weak[:count], len(energy))
 
 
 def main() -> None:

@@ -15,6 +15,11 @@ def unit_statistics(units: np.ndarray, residual: np.ndarray) -> dict:
     }
 
 
+def all_but(least: np.ndarray, count: int) -> np.ndarray:
+    """Which of `count` units are kept, once as many whole blocks as the `least` fill are left out, from the first."""
+    return ~np.isin(np.arange(count), least[: len(least) - len(least) % UNITS_IN_A_BLOCK])
+
+
 def prune_units(windows: list[dict], weight: np.ndarray, error: float, peak: float) -> tuple[np.ndarray, np.ndarray]:
     """Which units to keep, and the mean output of the others. `weight` is the layer that follows them.
 
@@ -23,6 +28,5 @@ def prune_units(windows: list[dict], weight: np.ndarray, error: float, peak: flo
     mean, square, highest = (np.array([w[name] for w in windows]) for name in ("unit_mean", "unit_square", "unit_peak"))
     mean, reach = mean.mean(axis=0), np.square(weight).sum(axis=0)
     errors = np.where(highest.max(axis=0) ** 2 * reach > peak, np.inf, (square.mean(axis=0) - mean**2) * reach)
-    count = np.sum(errors < error)
-    kept = ~np.isin(np.arange(len(errors)), np.argsort(errors)[: count - count % UNITS_IN_A_BLOCK])
+    kept = all_but(np.argsort(errors)[: np.sum(errors < error)], len(errors))
     return kept, (weight @ (mean * ~kept)).astype(np.float16)

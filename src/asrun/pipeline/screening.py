@@ -89,7 +89,7 @@ class ScreenedRecogniser:
         return self.recogniser.calibration
 
     def recognise(self, audio: Audio, speech: Timeline, language: str | None) -> Hypothesis:
-        speech = speech.within(audio.span.padded(_MARGIN)) - self.foreign.within(audio.span.padded(_MARGIN))
+        speech = speech.within(audio.span.padded(_MARGIN)) - self.foreign
         stretches = Timeline(speech.within(audio.span).padded(_MARGIN), bridging=_BRIDGED_PAUSE).within(audio.span)
         parts = [audio] if 2 * stretches.duration > audio.span.duration else map(audio.read, stretches)
         found = (self.recogniser.recognise(part, speech, language) for part in parts)
